@@ -1,0 +1,52 @@
+import type { CloudResource } from '../model/cloud.ts';
+
+/** One run's credentials. A provider reads nothing from `process.env` and keeps nothing process-wide. */
+export interface CloudAccess {
+  /** The environment of the command that started the run, or of the worker's cloud profile. */
+  env: Readonly<Record<string, string | undefined>>;
+  /** Absolute paths of credential files, keyed by flag name without dashes in front: `aws-creds`. */
+  files: Readonly<Record<string, string | undefined>>;
+  /** The decoded data of a Secret on the run's cluster, or undefined if there is none. */
+  readSecret(namespace: string, name: string): Promise<Record<string, string> | undefined>;
+}
+
+export interface CleanupStage {
+  name: string;
+  /** Stages whose resources must be gone first. Each is listed before this one. Other stages run side by side. */
+  after: string[];
+}
+
+/**
+ * A cloud, or any other system that holds things to remove.
+ *
+ * Every method may be repeated after a crash, on another worker. Errors decide what happens next:
+ * - `BlockedError` (denied access, expired credentials) refuses the plan or blocks the run at once.
+ * - `InputError` rejects the request.
+ * - Anything else is retried with backoff, and blocks the run once the grace period passes without progress.
+ */
+export interface Cleanup {
+  /** Validates `scope`, which is stored in history and so holds no secret, and checks the credentials. */
+  open(scope: unknown, access: CloudAccess, signal: AbortSignal): Promise<CleanupSession>;
+}
+
+export interface CleanupSession {
+  /** Whose resources these credentials reach. A run stops if this differs from what its plan recorded. */
+  account: string;
+  stages: CleanupStage[];
+  /**
+   * Lists afresh what the target owns in one stage, including what is still being deleted; changes nothing.
+   * An empty answer confirms absence. `known` is all that the run has seen so far, in any stage, for resources
+   * whose evidence goes before they do.
+   */
+  discover(stage: string, known: CloudResource[]): Promise<CloudResource[]>;
+  /**
+   * Asks for the deletion of resources that `discover` has just returned, without waiting for slow ones.
+   * Not-found is success, and one resource's trouble does not stop the others. It is called again, with backoff,
+   * for as long as `discover` finds something.
+   *
+   * @returns A sentence for each resource that something holds, naming the holder where that can be looked up.
+   */
+  remove(stage: string, resources: CloudResource[]): Promise<string[]>;
+  /** Frees connections. */
+  close?(): void;
+}

@@ -1,0 +1,37 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { CloudResource } from '../model/cloud.ts';
+import type { CleanupSession } from './cleanup.ts';
+
+export interface Drained {
+  /** What the last look found. Empty means that the stage is confirmed gone. */
+  remaining: CloudResource[];
+  /** Found, but not among the known resources. None of these has been touched. */
+  unknown: CloudResource[];
+  held: string[];
+}
+
+export const cloudKey = (resource: CloudResource): string => `${resource.type} ${resource.id}`;
+
+/** Deletes a stage's known resources until a fresh look is empty, finds something new, or patience runs out. */
+export async function drainStage(
+  session: CleanupSession,
+  stage: string,
+  known: CloudResource[],
+  { patienceMs, signal }: { patienceMs: number; signal: AbortSignal },
+): Promise<Drained> {
+  const knownKeys = new Set(known.map(cloudKey));
+  const deadline = Date.now() + patienceMs;
+  let held: string[] = [];
+  for (let round = 0; ; round++) {
+    const remaining = await session.discover(stage, known);
+    const unknown = remaining.filter((resource) => !knownKeys.has(cloudKey(resource)));
+    if (remaining.length === 0 || unknown.length > 0 || (round > 0 && Date.now() >= deadline)) {
+      return { remaining, unknown, held };
+    }
+    signal.throwIfAborted();
+    held = await session.remove(stage, remaining);
+    // Most deletes are immediate, so the first confirming look does not wait.
+    const backoffMs = round === 0 ? 0 : Math.min(100 * 2 ** round, 5000, deadline - Date.now());
+    await sleep(Math.max(backoffMs, 0), undefined, { signal });
+  }
+}

@@ -1,0 +1,16 @@
+import { z } from 'zod';
+
+/** Why something is refused or stuck. `because` leads down to the deepest blocker. */
+export const Blocker = z.object({
+  /** A stable, kebab-case name such as `finalizer` or `permission`. */
+  cause: z.string(),
+  message: z.string(),
+  /** The way forward. A command in it is safe to paste. */
+  fix: z.string(),
+  /** What the fix may lose or leak. */
+  risk: z.string().optional(),
+  get because(): z.ZodOptional<z.ZodArray<typeof Blocker>> {
+    return z.array(Blocker).optional();
+  },
+});
+export type Blocker = z.infer<typeof Blocker>;

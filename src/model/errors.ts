@@ -1,0 +1,47 @@
+import type { Blocker } from './blocker.ts';
+
+/** The request, or a file that it came from, is wrong. Nothing was changed. */
+export class InputError extends Error {
+  override readonly name: string = 'InputError';
+}
+
+/** Only a person or an outside change can clear this. It refuses a plan, and blocks a run that has begun. */
+export class BlockedError extends Error {
+  override readonly name: string = 'BlockedError';
+  readonly blockers: Blocker[];
+
+  constructor(blockers: Blocker | Blocker[], options?: ErrorOptions) {
+    const all = [blockers].flat();
+    super(all.map((blocker) => blocker.message).join('\n'), options);
+    this.blockers = all;
+  }
+}
+
+/** Trying again may succeed: throttling, a 5xx, a reset connection. */
+export class TransientError extends Error {
+  override readonly name: string = 'TransientError';
+  readonly retryAfterMs: number | undefined;
+
+  constructor(message: string, options?: ErrorOptions & { retryAfterMs?: number }) {
+    super(message, options);
+    this.retryAfterMs = options?.retryAfterMs;
+  }
+}
+
+/** The run's state does not allow this: another request holds the target, or the run has finished. */
+export class ConflictError extends Error {
+  override readonly name: string = 'ConflictError';
+}
+
+export class UnknownRunError extends Error {
+  override readonly name: string = 'UnknownRunError';
+}
+
+/** Temporal, or every worker, is out of reach. */
+export class UnavailableError extends Error {
+  override readonly name: string = 'UnavailableError';
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
