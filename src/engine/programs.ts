@@ -1,0 +1,102 @@
+import { execFile } from 'node:child_process';
+import { accessSync, constants, statSync } from 'node:fs';
+import { mkdir, mkdtemp, rename, rm, symlink } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
+import { promisify } from 'node:util';
+import { messageOf, UnavailableError } from '../model/errors.ts';
+import { type ProgramName, programSources, type Release } from './program-sources.ts';
+
+export type { ProgramName };
+
+type Progress = (line: string) => void;
+
+const CONDA_CLIENTS = ['micromamba', 'mamba', 'conda'];
+
+/** The absolute path of a program: from PATH, else the user's cache, else installed into that cache. */
+export async function findProgram(name: ProgramName, onProgress: Progress = () => {}): Promise<string> {
+  const installed = onPath(name);
+  if (installed) return installed;
+
+  const entry = join(cacheFolder(), `${name}-${programSources[name].version}`);
+  const cached = programIn(entry, name);
+  if (isExecutable(cached)) return cached;
+
+  try {
+    await installAt(entry, name, onProgress);
+  } catch (cause) {
+    const message = `Could not install ${name}: ${messageOf(cause)}\nInstall ${name} yourself and put it on PATH.`;
+    throw new UnavailableError(message, { cause });
+  }
+  onProgress(`Installed ${name} in ${entry}`);
+  return cached;
+}
+
+function cacheFolder(): string {
+  const configured = process.env.XDG_CACHE_HOME;
+  return join(configured && isAbsolute(configured) ? configured : join(homedir(), '.cache'), 'winddown', 'programs');
+}
+
+function programIn(prefix: string, name: ProgramName): string {
+  return join(prefix, 'bin', name);
+}
+
+/** Relative entries are skipped: a folder of manifests must not be able to supply a program. */
+function onPath(name: string): string | undefined {
+  const folders = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute);
+  return folders.map((folder) => join(folder, name)).find(isExecutable);
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * A conda prefix cannot be moved, so each attempt fills a folder of its own, and `entry` becomes a link to a finished
+ * one. No lock is needed, and an interrupted attempt is never seen.
+ */
+async function installAt(entry: string, name: ProgramName, onProgress: Progress): Promise<void> {
+  await mkdir(dirname(entry), { recursive: true, mode: 0o700 });
+  const attempt = await mkdtemp(`${entry}.`);
+  const prefix = join(attempt, 'prefix');
+  let published = false;
+  try {
+    await install(prefix, name, onProgress);
+    if (!isExecutable(programIn(prefix, name))) throw new Error('the package does not contain it');
+    if (isExecutable(programIn(entry, name))) return;
+    const link = join(attempt, 'link');
+    await symlink(join(basename(attempt), 'prefix'), link);
+    await rename(link, entry);
+    published = true;
+  } finally {
+    if (!published) await rm(attempt, { recursive: true, force: true });
+  }
+}
+
+async function install(prefix: string, name: ProgramName, onProgress: Progress): Promise<void> {
+  const conda = CONDA_CLIENTS.map(onPath).find(Boolean);
+  if (conda) {
+    onProgress(`Installing ${name} from conda-forge with ${basename(conda)}`);
+    const options = ['--yes', '--quiet', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
+    await promisify(execFile)(conda, ['create', ...options, ...programSources[name].conda], { maxBuffer: Infinity });
+    return;
+  }
+  const release = releaseForThisMachine(name);
+  const { downloadRelease } = await import('./download.ts');
+  await downloadRelease(release, programIn(prefix, name), onProgress);
+}
+
+function releaseForThisMachine(name: ProgramName): Release {
+  const { version, release } = programSources[name];
+  const os = process.platform;
+  const arch = process.arch === 'x64' ? 'amd64' : process.arch;
+  const supported = (os === 'linux' || os === 'darwin') && (arch === 'amd64' || arch === 'arm64');
+  const found = supported && release?.(version, { os, arch });
+  if (found) return found;
+  throw new Error(`there is no download for ${os}/${arch}, and none of ${CONDA_CLIENTS.join(', ')} is on PATH`);
+}
