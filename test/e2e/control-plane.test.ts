@@ -1,0 +1,33 @@
+import { expect, inject, test } from 'vitest';
+import { connect, eventually } from '../support/cluster.ts';
+
+const cluster = connect(inject('controlPlane'));
+
+const configMap = (namespace, name, metadata = {}) => ({
+  apiVersion: 'v1',
+  kind: 'ConfigMap',
+  metadata: { name, namespace, ...metadata },
+});
+
+test.concurrent('the garbage collector deletes the dependents of a deleted owner', async () => {
+  const namespace = await cluster.namespace();
+  const owner = await cluster.create(configMap(namespace, 'owner'));
+  const ownerReferences = [{ apiVersion: 'v1', kind: 'ConfigMap', name: 'owner', uid: owner.metadata.uid }];
+  const dependent = await cluster.create(configMap(namespace, 'dependent', { ownerReferences }));
+  expect(await cluster.exists(dependent)).toBe(true);
+
+  await cluster.remove(owner);
+
+  await eventually(async () => expect(await cluster.get(dependent)).toBeUndefined());
+});
+
+test.concurrent('the namespace controller empties and removes a deleted namespace', async () => {
+  const name = await cluster.namespace();
+  const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name } };
+  const content = await cluster.create(configMap(name, 'content'));
+
+  await cluster.remove(namespace);
+
+  await eventually(async () => expect(await cluster.get(namespace)).toBeUndefined());
+  expect(await cluster.exists(content)).toBe(false);
+});
