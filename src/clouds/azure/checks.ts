@@ -1,0 +1,51 @@
+import type { CloudResource } from '../../model/cloud.ts';
+import { BlockedError } from '../../model/errors.ts';
+import { denied } from './errors.ts';
+import { actionOn, generatedGroups, groupOf, mainGroup } from './names.ts';
+import type { AzureScope } from './scope.ts';
+import type { Subscription } from './subscription.ts';
+
+/** Signs in, and refuses to take a wrong subscription or a mistyped group for a finished teardown. */
+export async function checkPlace(subscription: Subscription, scope: AzureScope): Promise<void> {
+  const main = mainGroup(scope);
+  if (await subscription.group(main)) return;
+  const generated = generatedGroups(scope);
+  if (main !== generated.main && !scope.specResourceGroup && (await subscription.group(generated.main))) {
+    throw new BlockedError({
+      cause: 'ownership',
+      message: `Resource group ${main} does not exist, but the cluster's default group ${generated.main} does`,
+      fix: 'Correct --resource-group-name, or leave it out.',
+    });
+  }
+  if (scope.subscriptionId) return;
+  // The DNS group outlives the cluster, so a rerun after success still finds it.
+  const others = await Promise.all(
+    [scope.dnsZoneRgName, generated.vnet, generated.nsg].map((name) => subscription.group(name)),
+  );
+  if (others.some(Boolean)) return;
+  throw new BlockedError({
+    cause: 'account',
+    message: `Subscription ${subscription.id} has neither the cluster's resource groups nor the DNS group ${scope.dnsZoneRgName}`,
+    fix: 'Check that --azure-creds is for the subscription that the cluster was made in, and check --dns-zone-rg-name.',
+  });
+}
+
+const covers = (patterns: string[] | undefined, action: string): boolean =>
+  (patterns ?? []).some((pattern) =>
+    new RegExp(`^${pattern.replace(/[^\w*/]/g, '\\$&').replaceAll('*', '.*')}$`, 'i').test(action),
+  );
+
+/** Asks Azure whether these deletes would be allowed, so that a missing right shows before anything has gone. */
+export async function checkPermissions(subscription: Subscription, resources: CloudResource[]): Promise<void> {
+  const byGroup = Map.groupBy(resources, ({ id }) => groupOf(id));
+  const missing = await Promise.all(
+    [...byGroup].map(async ([group, members]) => {
+      const roles = await subscription.permissions(group);
+      if (!roles) return [];
+      return [...new Set(members.map(({ type }) => actionOn(type, 'delete')))]
+        .filter((action) => !roles.some((role) => covers(role.actions, action) && !covers(role.notActions, action)))
+        .flatMap((action) => denied(action, `resource group ${group}`, 'no assigned role allows it').blockers);
+    }),
+  );
+  if (missing.flat().length > 0) throw new BlockedError(missing.flat());
+}

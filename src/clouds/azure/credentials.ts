@@ -1,0 +1,42 @@
+import { readFile } from 'node:fs/promises';
+import { FAILSAFE_SCHEMA, load } from 'js-yaml';
+import { z } from 'zod';
+import { InputError, messageOf } from '../../model/errors.ts';
+
+const Identifier = z
+  .string()
+  .trim()
+  .regex(/^[a-z0-9][a-z0-9.-]*$/i);
+
+const Credentials = z.object({
+  subscriptionId: Identifier,
+  tenantId: Identifier,
+  clientId: Identifier,
+  clientSecret: z.string().trim().min(1),
+});
+export type Credentials = z.infer<typeof Credentials>;
+
+/** Reads the file of `--azure-creds`. No error quotes its text. */
+export async function readCredentials(path: string | undefined): Promise<Credentials> {
+  if (!path) throw new InputError('--azure-creds is required');
+  const bytes = await readFile(path).catch((error) => {
+    throw new InputError(`Cannot read --azure-creds: ${messageOf(error)}`);
+  });
+  // Windows PowerShell redirects output as UTF-16. TextDecoder drops the byte order mark of either encoding.
+  const text = new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes);
+  let entries: [string, unknown][];
+  try {
+    // This schema keeps a secret such as 1e5 a string.
+    entries = Object.entries(load(text, { schema: FAILSAFE_SCHEMA }) ?? {});
+  } catch {
+    throw new InputError(`--azure-creds ${path} is neither JSON nor YAML`);
+  }
+  // hypershift reads the keys in any case, so files with `subscriptionID` exist.
+  const values = new Map(entries.map(([key, value]) => [key.toLowerCase(), value]));
+  const parsed = Credentials.safeParse(
+    Object.fromEntries(Object.keys(Credentials.shape).map((key) => [key, values.get(key.toLowerCase())])),
+  );
+  if (parsed.success) return parsed.data;
+  const keys = parsed.error.issues.map((issue) => issue.path.join('.'));
+  throw new InputError(`--azure-creds ${path} has no valid ${keys.join(', ')}`);
+}

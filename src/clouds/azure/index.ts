@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import type { CloudResource } from '../../model/cloud.ts';
+import { BlockedError, InputError } from '../../model/errors.ts';
+import type { Cleanup } from '../cleanup.ts';
+import { checkPermissions, checkPlace } from './checks.ts';
+import { createClients } from './clients.ts';
+import { readCredentials } from './credentials.ts';
+import { endpointsFor } from './endpoints.ts';
+import { inGeneratedGroup, inMainGroup, mainGroupMayStay } from './groups.ts';
+import { generatedGroups, mainGroup, same } from './names.ts';
+import { Remover } from './remover.ts';
+import { GROUP_STAGES, RESOURCE_STAGES } from './resource-types.ts';
+import { findRoleAssignments } from './role-assignments.ts';
+import { AzureScope } from './scope.ts';
+import { Subscription } from './subscription.ts';
+
+export const azure: Cleanup = {
+  async open(input, access, signal) {
+    const scope = parseScope(input);
+    const endpoints = endpointsFor(scope.cloud, access.env);
+    const credentials = await readCredentials(access.files['azure-creds']);
+    if (scope.subscriptionId && !same(scope.subscriptionId, credentials.subscriptionId)) {
+      throw new BlockedError({
+        cause: 'account',
+        message: `The cluster is in subscription ${scope.subscriptionId}, but --azure-creds is for ${credentials.subscriptionId}`,
+        fix: "Use credentials for the cluster's subscription.",
+      });
+    }
+    const clients = await createClients(credentials, endpoints, access.env, signal);
+    const subscription = new Subscription(credentials.subscriptionId, clients, signal);
+    await checkPlace(subscription, scope).catch((error) => {
+      clients.close();
+      throw error;
+    });
+    const remover = new Remover(subscription);
+    return {
+      account: `${endpoints.cloud}/${subscription.id.toLowerCase()}`,
+      stages: mainGroupMayStay(scope) ? RESOURCE_STAGES : GROUP_STAGES,
+      async discover(stage, known) {
+        const found = await find(subscription, scope, stage, known);
+        const knownIds = new Map(known.map(({ id, type }) => [id.toLowerCase(), { id, type }]));
+        const fresh = found.filter(({ id }) => !knownIds.has(id.toLowerCase()));
+        await checkPermissions(subscription, fresh.filter(needsOwnDelete));
+        // An ID that comes back in another case is not a late resource.
+        return found.map((resource) => ({ ...resource, ...knownIds.get(resource.id.toLowerCase()) }));
+      },
+      remove: (_stage, resources) => remover.remove(resources.filter(needsOwnDelete)),
+      close: clients.close,
+    };
+  },
+};
+
+const needsOwnDelete = (resource: CloudResource): boolean => !resource.detail?.group;
+
+function parseScope(input: unknown): AzureScope {
+  const { data: scope, error } = AzureScope.safeParse(input);
+  if (error) throw new InputError(`Invalid Azure scope:\n${z.prettifyError(error)}`);
+  const { resourceGroupName: flag, specResourceGroup: spec } = scope;
+  if (flag && spec && !same(flag, spec)) {
+    throw new InputError(`--resource-group-name is ${flag}, but the HostedCluster is in resource group ${spec}`);
+  }
+  return scope;
+}
+
+async function find(
+  subscription: Subscription,
+  scope: AzureScope,
+  stage: string,
+  known: CloudResource[],
+): Promise<CloudResource[]> {
+  if (stage === 'role-assignments') return findRoleAssignments(subscription, scope);
+  const { vnet, nsg } = generatedGroups(scope);
+  const generated = { 'vnet-group': vnet, 'nsg-group': nsg }[stage];
+  // A network group that is also the main group follows the main group's rules, so preserving it holds.
+  if (same(generated, mainGroup(scope))) return [];
+  const group = await subscription.groupWithContents(generated ?? mainGroup(scope));
+  if (!group) return [];
+  return generated ? inGeneratedGroup(group, stage, scope) : inMainGroup(group, stage, scope, known);
+}

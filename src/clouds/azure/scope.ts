@@ -1,0 +1,32 @@
+import { z } from 'zod';
+
+export const AzureCloud = z.enum([
+  'AzurePublicCloud',
+  'AzureUSGovernmentCloud',
+  'AzureChinaCloud',
+  'AzureGermanCloud',
+  'AzureBleuCloud',
+]);
+export type AzureCloud = z.infer<typeof AzureCloud>;
+
+const GroupName = z.string().regex(/^[\p{L}\p{N}_().-]{1,90}(?<!\.)$/u, 'must be the name of a resource group');
+
+export const AzureScope = z.object({
+  name: z.string().regex(/^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$/, 'must be the name of a HostedCluster'),
+  infraId: z
+    .string()
+    .max(253)
+    .regex(/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/, 'must be lower-case letters, digits and inner dashes'),
+  /** Recorded only: resource groups are found wherever they are. */
+  location: z.string(),
+  cloud: AzureCloud.optional(),
+  /** From the HostedCluster's spec. The credentials must be for this subscription. */
+  subscriptionId: z.string().optional(),
+  /** From `--resource-group-name`. */
+  resourceGroupName: GroupName.optional(),
+  /** From the HostedCluster's spec. */
+  specResourceGroup: GroupName.optional(),
+  dnsZoneRgName: GroupName,
+  preserveResourceGroup: z.boolean().optional(),
+});
+export type AzureScope = z.infer<typeof AzureScope>;
