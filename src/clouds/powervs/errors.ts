@@ -1,0 +1,57 @@
+import { BlockedError, messageOf, TransientError } from '../../model/errors.ts';
+import { badCredentials } from './settings.ts';
+
+/** IBM Cloud understood a request and turned it down, for a reason other than access. */
+export class RejectedError extends Error {
+  override readonly name: string = 'RejectedError';
+  readonly status: number;
+
+  constructor(message: string, status: number) {
+    super(message);
+    this.status = status;
+  }
+}
+
+interface SdkError {
+  status?: number;
+  result?: string | { description?: string };
+}
+
+/** The SDK reads most error bodies, but neither PowerVS's `description` nor object storage's XML. */
+function reasonOf(error: unknown): string {
+  const { result } = error as SdkError;
+  const reason = typeof result === 'string' ? /<Code>(\w+)</.exec(result)?.[1] : result?.description;
+  return reason ?? messageOf(error);
+}
+
+/** Sorts an SDK error by what should happen next. The original is dropped, because it carries headers and bodies. */
+export function classify(action: string, error: unknown): Error {
+  const { status } = error as SdkError;
+  if (status === 401) return badCredentials(`IBM Cloud no longer accepts the credentials (asked to ${action}).`);
+  if (status === 403) {
+    return new BlockedError({
+      cause: 'permission',
+      message: `IBM Cloud denied the request to ${action}.`,
+      fix: `Give the API key's owner a role that may ${action}; docs/clouds/powervs.md lists the roles.`,
+    });
+  }
+  const message = `Could not ${action}: ${reasonOf(error)} (${status ?? 'no answer'})`;
+  if (status === undefined || status === 408 || status === 429 || status >= 500) return new TransientError(message);
+  return new RejectedError(message, status);
+}
+
+/** IAM answers 400 for a key that was deleted or has expired. */
+export function classifyLogin(error: unknown): Error {
+  const sorted = classify('log in', error);
+  return sorted instanceof TransientError ? sorted : badCredentials('IBM Cloud rejected the API key.');
+}
+
+/** Turns not-found into `undefined`. */
+export async function unlessGone<T>(request: Promise<T>): Promise<T | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (error instanceof RejectedError && (error.status === 404 || error.status === 410)) return undefined;
+    throw error;
+  }
+}

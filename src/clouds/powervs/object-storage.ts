@@ -1,0 +1,108 @@
+import ResourceController from '@ibm-cloud/platform-services/resource-controller/v2.js';
+import type { CloudResource } from '../../model/cloud.ts';
+import type { Context } from './account.ts';
+import { unlessGone } from './errors.ts';
+import { deleteInstance, findInstances, getInstance, type Instance } from './instances.ts';
+import { cosRegion, deleteBucket, listBuckets } from './s3.ts';
+import { deleteServiceId, grantsOf } from './service-ids.ts';
+import { detailOf, flatMapEach, knownIds, type Stage } from './stage.ts';
+
+const standardPlanId = '744bfc56-d12c-4866-88d5-dac9139e0e5d';
+
+function registryInstances(context: Context, known: CloudResource[]): Promise<Instance[]> {
+  const filter = { name: `${context.scope.infraId}-image-registry`, resourcePlanId: standardPlanId };
+  return findInstances(context, filter, knownIds(known, 'object-storage'));
+}
+
+async function registryKeys(context: Context, known: CloudResource[]) {
+  return flatMapEach(await registryInstances(context, known), async (instance) => {
+    const pager = new ResourceController.ResourceKeysForInstancePager(context.controller, { id: instance.guid });
+    const keys = (await unlessGone(context.call('list resource keys', () => pager.getAll()))) ?? [];
+    return keys.flatMap(({ guid, state, credentials }) =>
+      // Credentials may be redacted, which hides the service ID.
+      guid && state !== 'removed'
+        ? { guid, instance, serviceId: credentials?.iam_serviceid_crn?.split(':').at(-1) }
+        : [],
+    );
+  });
+}
+
+export const buckets: Stage = {
+  name: 'buckets',
+  after: [],
+  async discover(context, known) {
+    const active = (await registryInstances(context, known)).filter(({ state }) => state === 'active');
+    return flatMapEach(active, async ({ crn, name }) => {
+      // The registry operator collapses dashes and cuts the name short.
+      const prefix = `${name}-${cosRegion(context)}`.replace(/-+/g, '-').slice(0, 61);
+      return (await listBuckets(context, crn))
+        .filter((bucket) => bucket.startsWith(prefix))
+        .map((id) => ({
+          type: 'bucket',
+          id,
+          evidence: `named ${prefix}… in instance ${name}`,
+          data: true,
+          detail: { instance: crn },
+        }));
+    });
+  },
+  remove: (context, bucket) => deleteBucket(context, detailOf(bucket, 'instance'), bucket.id),
+};
+
+/** A key may have been issued to a service ID that existed before it, so one with access to anything else stays. */
+export const keyServiceIds: Stage = {
+  name: 'key-service-ids',
+  after: [],
+  async discover(context, known) {
+    const seen = knownIds(known, 'key-service-id');
+    const instanceOf = new Map((await registryKeys(context, known)).map((key) => [key.serviceId, key.instance]));
+    const ids = [...new Set([...instanceOf.keys(), ...seen])].filter((id) => id !== undefined);
+    return flatMapEach(ids, async (id) => {
+      const answer = await unlessGone(context.call('read a service ID', () => context.identity.getServiceId({ id })));
+      if (!answer) return [];
+      const instance = instanceOf.get(id);
+      const grants = await grantsOf(context, answer.result.iam_id);
+      const confined = grants.every(
+        ({ serviceInstance }) => instance && (serviceInstance === instance.guid || serviceInstance === instance.crn),
+      );
+      if (!confined || (grants.length === 0 && !seen.includes(id))) return [];
+      const evidence = `behind a key of ${context.scope.infraId}-image-registry, with no policy on anything else`;
+      return [{ type: 'key-service-id', id, evidence }];
+    });
+  },
+  remove: deleteServiceId,
+};
+
+export const resourceKeys: Stage = {
+  name: 'resource-keys',
+  after: ['key-service-ids'],
+  async discover(context, known) {
+    return (await registryKeys(context, known)).map(({ guid, instance }) => ({
+      type: 'resource-key',
+      id: guid,
+      evidence: `a key of instance ${instance.name}`,
+    }));
+  },
+  async remove({ call, controller }, { id }) {
+    await call('delete a resource key', () => controller.deleteResourceKey({ id }));
+  },
+};
+
+export const objectStorage: Stage = {
+  name: 'object-storage',
+  after: ['buckets', 'resource-keys'],
+  async discover(context, known) {
+    return (await registryInstances(context, known)).map(({ guid, name }) => ({
+      type: 'object-storage',
+      id: guid,
+      evidence: `named ${name} in resource group ${context.scope.resourceGroup}`,
+      data: true,
+    }));
+  },
+  async remove(context, { id }) {
+    const instance = await getInstance(context, id);
+    // Deleting the instance would take along buckets that no plan has shown.
+    const others = instance?.state === 'active' ? await listBuckets(context, instance.crn) : [];
+    return others.length ? others.map((name) => `bucket ${name}`) : deleteInstance(context, id);
+  },
+};

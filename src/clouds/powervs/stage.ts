@@ -1,0 +1,61 @@
+import pMap from 'p-map';
+import type { CloudResource } from '../../model/cloud.ts';
+import { BlockedError, TransientError } from '../../model/errors.ts';
+import type { CleanupStage } from '../cleanup.ts';
+import type { Context } from './account.ts';
+import { RejectedError, unlessGone } from './errors.ts';
+
+export type Found = Omit<CloudResource, 'stage'>;
+
+/** The teardown of one type of resource. */
+export interface Stage extends CleanupStage {
+  discover(context: Context, known: CloudResource[]): Promise<Found[]>;
+  /** Asks for one deletion. Resolves to the resource's holders if they made it hold back. */
+  remove(context: Context, resource: CloudResource): Promise<string[] | undefined>;
+  /** Looks up what holds a resource whose deletion was turned down. */
+  holders?(context: Context, resource: CloudResource): Promise<string[]>;
+}
+
+/** Requests in flight per list of resources. IBM's limits are per service, and few stages share one. */
+const concurrency = 4;
+
+export async function flatMapEach<T, R>(items: T[], map: (item: T) => Promise<R[]>): Promise<R[]> {
+  return (await pMap(items, map, { concurrency })).flat();
+}
+
+export function knownIds(known: CloudResource[], type: string): string[] {
+  return known.filter((resource) => resource.type === type).map(({ id }) => id);
+}
+
+export function detailOf({ type, id, detail }: CloudResource, key: string): string {
+  const value = detail?.[key];
+  if (value === undefined) throw new Error(`The record of ${type} ${id} lacks its ${key}.`);
+  return value;
+}
+
+async function removeOne(context: Context, stage: Stage, resource: CloudResource): Promise<string[]> {
+  const subject = `${resource.type} ${resource.id}`;
+  const heldBy = (holders: string[] = []) => (holders.length ? [`${subject} is held by ${holders.join(', ')}`] : []);
+  try {
+    return heldBy(await unlessGone(stage.remove(context, resource)));
+  } catch (error) {
+    if (!(error instanceof RejectedError || error instanceof TransientError)) throw error;
+    // The look-up only improves the message, so IBM's own reason serves if it fails.
+    const lookUp = error instanceof RejectedError ? stage.holders?.(context, resource) : undefined;
+    const held = heldBy(await lookUp?.catch(() => []));
+    return held.length ? held : [`${subject}: ${error.message}`];
+  }
+}
+
+/** Tries every resource, and only then raises what a person has to clear. */
+export async function removeAll(context: Context, stage: Stage, resources: CloudResource[]): Promise<string[]> {
+  const errors: unknown[] = [];
+  const held = await flatMapEach(resources, (resource) =>
+    removeOne(context, stage, resource).catch((error) => {
+      errors.push(error);
+      return [];
+    }),
+  );
+  if (errors.length) throw errors.find((error) => error instanceof BlockedError) ?? errors[0];
+  return held;
+}

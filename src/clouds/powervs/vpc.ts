@@ -1,0 +1,131 @@
+import type { Context } from './account.ts';
+import { allPages, cursorIn } from './clients.ts';
+import { unlessGone } from './errors.ts';
+import { flatMapEach, knownIds, type Stage } from './stage.ts';
+
+interface Named {
+  id: string;
+  name: string;
+}
+interface Vpc extends Named {
+  crn: string;
+  resource_group: { id: string };
+}
+interface VpcChild extends Named {
+  vpc: Named;
+  resource_group: { id: string };
+}
+interface LoadBalancer extends Named {
+  hostname: string;
+  subnets: Named[];
+}
+
+const version = { version: '2023-12-12', generation: 2 };
+const inWords = (identifier: string) => identifier.replaceAll('_', ' ');
+
+function list<T>({ rest, urls }: Context, collection: string, parent: string[] = []): Promise<T[]> {
+  return allPages(async (start: string | undefined) => {
+    const page = await rest<Record<string, unknown> & { next?: { href: string } }>(
+      `list ${inWords(collection)} in VPC Infrastructure`,
+      urls.vpc,
+      { path: [...parent, collection], query: { ...version, limit: 100, start } },
+    );
+    return { items: page[collection] as T[], next: cursorIn(page.next?.href, 'start') };
+  });
+}
+
+/** Asks for the deletion unless it is under way, which the API would turn down. */
+async function remove({ rest, urls }: Context, collection: string, id: string): Promise<undefined> {
+  const request = { path: [collection, id], query: version };
+  const what = `${inWords(collection)} in VPC Infrastructure`;
+  const current = await rest<{ status?: string; provisioning_status?: string }>(`read ${what}`, urls.vpc, request);
+  if (current.status === 'deleting' || current.provisioning_status === 'delete_pending') return;
+  await rest(`delete ${what}`, urls.vpc, { ...request, method: 'DELETE' });
+}
+
+/** The VPC that the cluster runs in, and whether it was created for the cluster. Names are unique in a region. */
+export async function clusterVpc(context: Context): Promise<(Vpc & { own: boolean }) | undefined> {
+  const { infraId, vpc: supplied, specVpcName } = context.scope;
+  const createdName = `${infraId}-vpc`;
+  const name = supplied ?? specVpcName ?? createdName;
+  const own = !supplied && name === createdName;
+  const vpc = (await list<Vpc>(context, 'vpcs')).find(
+    (candidate) => candidate.name === name && (!own || candidate.resource_group.id === context.resourceGroupId),
+  );
+  return vpc && { ...vpc, own };
+}
+
+async function childrenOf(context: Context, vpcId: string, collection: string): Promise<VpcChild[]> {
+  return (await list<VpcChild>(context, collection)).filter(({ vpc }) => vpc.id === vpcId);
+}
+
+/** The cloud controller's names are `kube-<cluster>-<the Service's UID in hex>`, cut to 63 characters. */
+function isNamedFor(cluster: string, name: string): boolean {
+  const prefix = `kube-${cluster}-`;
+  return (
+    name.startsWith(prefix) &&
+    name.length === Math.min(prefix.length + 32, 63) &&
+    /^[0-9a-f]+$/.test(name.slice(prefix.length))
+  );
+}
+
+/** Every load balancer in the region, and whether it is the cluster's. */
+export async function regionLoadBalancers(context: Context): Promise<(LoadBalancer & { own: boolean })[]> {
+  const [vpc, all] = await Promise.all([clusterVpc(context), list<LoadBalancer>(context, 'load_balancers')]);
+  const subnetIds = new Set(vpc && (await childrenOf(context, vpc.id, 'subnets')).map(({ id }) => id));
+  return all.map((balancer) => ({
+    ...balancer,
+    own: isNamedFor(context.scope.name, balancer.name) && balancer.subnets.some(({ id }) => subnetIds.has(id)),
+  }));
+}
+
+export const loadBalancers: Stage = {
+  name: 'load-balancers',
+  // The wildcard record is recognised by the load balancer that it points to.
+  after: ['dns-records'],
+  async discover(context, known) {
+    // One that is being deleted may already have let go of its subnets.
+    const seen = knownIds(known, 'load-balancer');
+    return (await regionLoadBalancers(context))
+      .filter(({ own, id, subnets }) => own || (subnets.length === 0 && seen.includes(id)))
+      .map(({ id, name }) => ({ type: 'load-balancer', id, evidence: `named ${name}, in the cluster's VPC` }));
+  },
+  remove: (context, { id }) => remove(context, 'load_balancers', id),
+};
+
+export const subnets: Stage = {
+  name: 'subnets',
+  after: ['load-balancers'],
+  async discover(context) {
+    const vpc = await clusterVpc(context);
+    if (!vpc?.own) return [];
+    return (await childrenOf(context, vpc.id, 'subnets'))
+      .filter(({ resource_group }) => resource_group.id === context.resourceGroupId)
+      .map(({ id, name }) => ({ type: 'subnet', id, evidence: `${name} is in VPC ${vpc.name}` }));
+  },
+  remove: (context, { id }) => remove(context, 'subnets', id),
+  async holders(context, { id }) {
+    type ReservedIp = { target?: Named & { resource_type: string } };
+    const addresses = (await unlessGone(list<ReservedIp>(context, 'reserved_ips', ['subnets', id]))) ?? [];
+    const targets = addresses.flatMap(({ target }) => target ?? []);
+    return [...new Set(targets.map((target) => `${inWords(target.resource_type)} ${target.name} (${target.id})`))];
+  },
+};
+
+export const vpcs: Stage = {
+  name: 'vpcs',
+  after: ['subnets', 'gateway-connections'],
+  async discover(context) {
+    const vpc = await clusterVpc(context);
+    if (!vpc?.own) return [];
+    const { resourceGroup, vpcRegion } = context.scope;
+    return [
+      { type: 'vpc', id: vpc.id, evidence: `named ${vpc.name} in resource group ${resourceGroup}, ${vpcRegion}` },
+    ];
+  },
+  remove: (context, { id }) => remove(context, 'vpcs', id),
+  holders: (context, vpc) =>
+    flatMapEach(['subnet', 'public_gateway', 'endpoint_gateway', 'instance'], async (kind) =>
+      (await childrenOf(context, vpc.id, `${kind}s`)).map(({ id, name }) => `${inWords(kind)} ${name} (${id})`),
+    ),
+};
