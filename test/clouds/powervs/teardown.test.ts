@@ -1,0 +1,143 @@
+import { expect, test } from 'vitest';
+import { addFootprint } from '../../support/powervs/footprint.ts';
+import { stageDeletes } from '../../support/powervs/server.ts';
+import { failure } from '../../support/powervs/state.ts';
+import { runCleanup } from '../../support/run-cleanup.ts';
+import { blocked, setUp } from './setup.ts';
+
+test('a full footprint goes in order, over short pages and slow deletes, and its neighbour stays whole', async () => {
+  const { cloud, state, open, destroy } = await setUp();
+  Object.assign(state, { pageSize: 1, deleteMs: 120 });
+  addFootprint(state, { name: 'demo-2' });
+  const neighbour = state.of('demo-2');
+
+  const session = await open();
+  const { planned, late, remaining } = await runCleanup(session);
+
+  expect(state.of('demo')).toEqual([]);
+  expect(state.of('demo-2')).toEqual(neighbour);
+  expect([late, remaining]).toEqual([[], []]);
+  expect(planned).toHaveLength(23);
+  expect(planned.filter(({ data }) => data).map(({ type }) => type)).toEqual(['bucket', 'object-storage', 'workspace']);
+  expect(JSON.stringify(planned)).not.toMatch(/dummy-/);
+  // The stand-in turns down whatever comes too early or twice.
+  expect(cloud.log.filter(({ status }) => status >= 400 && status !== 404)).toEqual([]);
+  for (const { name } of session.stages) {
+    expect(cloud.log.map(({ request }) => request)).toContainEqual(expect.stringMatching(stageDeletes[name]));
+  }
+  expect((await destroy()).planned).toEqual([]);
+});
+
+test('planning changes nothing, and finds the same with or without the HostedCluster', async () => {
+  const { cloud, demo, plan } = await setUp();
+  expect(await plan(demo.spec)).toEqual(await plan());
+  expect(cloud.log.filter(({ request }) => !/^GET |identity\/token$/.test(request))).toEqual([]);
+});
+
+test('credentials that expire in mid-run block it, and fresh ones finish it', async () => {
+  const { cloud, state, demo, open } = await setUp();
+  const pause = cloud.pauseAt(stageDeletes['load-balancers']);
+  const run = runCleanup(await open(demo.spec));
+  await pause.reached;
+  cloud.expireCredentials();
+  pause.release();
+  await expect(run).rejects.toMatchObject(blocked('credentials', 'no longer accepts'));
+  await expect(open()).rejects.toMatchObject(blocked('credentials', 'rejected the API key'));
+  expect(state.of('demo')).toContain(`vpc ${demo.vpc.id}`);
+
+  await runCleanup(await open(demo.spec, cloud.freshEnv()));
+  expect(state.of('demo')).toEqual([]);
+});
+
+test('an aborted session sends nothing more', async () => {
+  const { cloud, open } = await setUp();
+  const controller = new AbortController();
+  const session = await open({}, cloud.env, controller.signal);
+  const found = await session.discover('service-ids', []);
+  controller.abort();
+  cloud.log.length = 0;
+  await expect(session.remove('service-ids', found)).rejects.toMatchObject({ name: 'AbortError' });
+  expect(cloud.log).toEqual([]);
+});
+
+test('throttling and server errors are retried', async () => {
+  const { cloud, state, demo, open } = await setUp();
+  const session = await open();
+  const found = await session.discover('service-ids', []);
+  cloud.fail(/^DELETE/, failure(429, 'slow down'), 2);
+  cloud.fail(/^DELETE/, failure(503, 'try later'), 1);
+  expect(await session.remove('service-ids', found)).toEqual([]);
+  expect(demo.serviceIds.filter(({ id }) => state.get('service-id', id))).toEqual([]);
+});
+
+test('one denied or locked service ID does not spare the rest, and the denial names its action', async () => {
+  const { cloud, state, demo, attempt } = await setUp();
+  const [denied, locked] = demo.serviceIds;
+  locked.locked = true;
+  const allow = cloud.fail(new RegExp(`^DELETE .*/${denied.id}$`), failure(403, 'no'));
+  await expect(attempt('service-ids')).rejects.toMatchObject(blocked('permission', 'delete a service ID'));
+  expect(demo.serviceIds.filter(({ id }) => state.get('service-id', id))).toEqual([denied, locked]);
+  allow();
+  expect((await attempt('service-ids')).held).toEqual([expect.stringContaining('the service ID is locked')]);
+});
+
+test('what vanished since the last look counts as deleted', async () => {
+  const { state, open, plan } = await setUp();
+  const [session, planned] = await Promise.all([open(), plan()]);
+  state.items = [];
+  for (const resource of planned) {
+    expect(await session.remove(resource.stage, [resource])).toEqual([]);
+  }
+});
+
+test.each(['removed', 'pending_reclamation', 'purged'])('a failed workspace goes, and ends as %s', async (end) => {
+  const { state, demo, open } = await setUp();
+  for (const { parent } of state.all('dhcp')) state.items = state.items.filter((item) => item.parent !== parent);
+  state.drop(demo.gateway);
+  Object.assign(state, { instancesEndAs: end, deleteMs: 60_000 });
+  demo.workspace.state = 'failed';
+  const session = await open();
+  const found = await session.discover('workspaces', []);
+  expect(found.map(({ id }) => id)).toEqual([demo.workspace.id]);
+  expect(await session.discover('dhcp-servers', found)).toEqual([]);
+
+  await session.remove('workspaces', found);
+  expect(await session.discover('workspaces', found)).toEqual(found);
+  demo.workspace.goneAt = 0;
+  expect(await session.discover('workspaces', found)).toEqual([]);
+});
+
+test('a DHCP server remains until PowerVS says that its machine does not exist', async () => {
+  const { cloud, state, open } = await setUp();
+  const session = await open();
+  const found = await session.discover('dhcp-servers', []);
+  await session.remove('dhcp-servers', found);
+  expect(state.all('dhcp')).toEqual([]);
+  const answer = (description) => cloud.fail(/pvm-instances\//, { status: 400, body: { description } }, 2);
+  cloud.fail(/pvm-instances\//, { status: 522 }, 1);
+  answer('unable to get the server volume attachment list');
+  expect(await session.discover('dhcp-servers', found)).toEqual(found);
+  answer('pvm-instance does not exist');
+  expect(await session.discover('dhcp-servers', found)).toEqual([]);
+});
+
+test('a bucket with more objects than one batch takes is emptied', async () => {
+  const { state, demo, attempt } = await setUp();
+  for (let index = 0; index < 1100; index++) state.add('object', { parent: demo.bucket.id, key: `a&b/${index}` });
+  expect((await attempt('buckets')).held).toEqual([]);
+  expect(state.all('bucket')).toEqual([]);
+});
+
+test('a failure inside a successful batch is reported', async () => {
+  const { state, demo, attempt } = await setUp();
+  const object = state.add('object', { parent: demo.bucket.id, key: 'kept', refusal: 'InvalidRequest' });
+  expect((await attempt('buckets')).held).toEqual([expect.stringContaining('InvalidRequest')]);
+  object.refusal = 'AccessDenied';
+  await expect(attempt('buckets')).rejects.toMatchObject(blocked('permission', 'delete objects'));
+});
+
+test('a list that repeats a page is an error, not an endless loop', async () => {
+  const { cloud, attempt } = await setUp();
+  cloud.fail(/transit_gateways$/, { status: 200, body: { transit_gateways: [], next: { start: 'again' } } });
+  await expect(attempt('transit-gateways')).rejects.toThrow('same page');
+});
