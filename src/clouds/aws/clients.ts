@@ -1,0 +1,150 @@
+import { EC2 } from '@aws-sdk/client-ec2';
+import { ElasticLoadBalancing } from '@aws-sdk/client-elastic-load-balancing';
+import { ElasticLoadBalancingV2 } from '@aws-sdk/client-elastic-load-balancing-v2';
+import { IAM } from '@aws-sdk/client-iam';
+import { RAM } from '@aws-sdk/client-ram';
+import { Route53 } from '@aws-sdk/client-route-53';
+import { S3 } from '@aws-sdk/client-s3';
+import { STS } from '@aws-sdk/client-sts';
+import type { CloudAccess } from '../cleanup.ts';
+import { classify } from './errors.ts';
+
+export interface Keys {
+  accessKeyId: string;
+  secretAccessKey: string;
+  sessionToken?: string;
+  expiration?: Date;
+}
+export type KeySource = () => Promise<Keys>;
+
+/** The clients of one AWS account. */
+export interface Account {
+  id: string;
+  ec2: EC2;
+  elb: ElasticLoadBalancing;
+  elbv2: ElasticLoadBalancingV2;
+  iam: IAM;
+  ram: RAM;
+  route53: Route53;
+  s3: S3;
+}
+
+/** Route 53 allows an account five calls a second, and IAM throttles writes early. */
+const SERVICE_CAPS: Record<string, number> = { route53: 2, iam: 6 };
+
+/** S3 calls that a permission of another name allows. */
+const PERMISSIONS: Record<string, string> = {
+  's3:ListBuckets': 's3:ListAllMyBuckets',
+  's3:ListObjectVersions': 's3:ListBucketVersions',
+  's3:DeleteObjects': 's3:DeleteObjectVersion',
+};
+
+type Limit = <T>(task: () => Promise<T>) => Promise<T>;
+
+function limitTo(slots: number): Limit {
+  const waiting: (() => void)[] = [];
+  let free = slots;
+  return async (task) => {
+    if (free > 0) free--;
+    else await new Promise<void>((resolve) => waiting.push(resolve));
+    try {
+      return await task();
+    } finally {
+      const next = waiting.shift();
+      if (next) next();
+      else free++;
+    }
+  };
+}
+
+/** Makes a session's clients, which share one cap on calls in flight and stop sending once `signal` aborts. */
+export class Clients {
+  readonly #region: string;
+  readonly #env: CloudAccess['env'];
+  readonly #signal: AbortSignal;
+  readonly #limit: Limit;
+  readonly #made: { destroy(): void }[] = [];
+
+  constructor(region: string, env: CloudAccess['env'], signal: AbortSignal, concurrency: number) {
+    this.#region = region;
+    this.#env = env;
+    this.#signal = signal;
+    this.#limit = limitTo(concurrency);
+  }
+
+  sts(keys: KeySource): STS {
+    return this.#guard(new STS(this.#config('STS', keys)), 'sts');
+  }
+
+  /** Proves the credentials by asking whose they are. */
+  async account(source: KeySource): Promise<Account> {
+    const sts = this.sts(source);
+    const { Account: id } = await sts.getCallerIdentity({});
+    if (!id) throw new Error('sts:GetCallerIdentity named no account');
+    // The SDK has wrapped the source in a cache that renews before expiry. Sharing it assumes a role once.
+    const config = (service: string) => this.#config(service, () => sts.config.credentials());
+    const s3 = config('S3');
+    return {
+      id,
+      ec2: this.#guard(new EC2(config('EC2')), 'ec2'),
+      elb: this.#guard(new ElasticLoadBalancing(config('ELASTIC_LOAD_BALANCING')), 'elasticloadbalancing'),
+      elbv2: this.#guard(new ElasticLoadBalancingV2(config('ELASTIC_LOAD_BALANCING_V2')), 'elasticloadbalancing'),
+      iam: this.#guard(new IAM(config('IAM')), 'iam'),
+      ram: this.#guard(new RAM(config('RAM')), 'ram'),
+      route53: this.#guard(new Route53(config('ROUTE_53')), 'route53'),
+      s3: this.#guard(new S3({ ...s3, forcePathStyle: s3.endpoint !== undefined, useArnRegion: false }), 's3'),
+    };
+  }
+
+  close(): void {
+    for (const client of this.#made) client.destroy();
+  }
+
+  /** Spells out each setting that decides where a call goes, or the SDK would take it from the worker's own. */
+  #config(service: string, credentials: KeySource) {
+    const env = this.#env;
+    const isSet = (name: string) => env[name]?.toLowerCase() === 'true';
+    const endpoint = env[`AWS_ENDPOINT_URL_${service}`] || env.AWS_ENDPOINT_URL || undefined;
+    return {
+      credentials,
+      region: this.#region,
+      endpoint: isSet('AWS_IGNORE_CONFIGURED_ENDPOINT_URLS') ? undefined : endpoint,
+      ignoreConfiguredEndpointUrls: true,
+      useFipsEndpoint: isSet('AWS_USE_FIPS_ENDPOINT'),
+      useDualstackEndpoint: isSet('AWS_USE_DUALSTACK_ENDPOINT'),
+      authSchemePreference: [],
+      defaultsMode: 'standard' as const,
+      retryMode: 'standard',
+      maxAttempts: 6,
+      requestHandler: { connectionTimeout: 10_000, requestTimeout: 60_000, throwOnRequestTimeout: true },
+    };
+  }
+
+  #guard<Client extends { middlewareStack: unknown; destroy(): void }>(client: Client, service: string): Client {
+    // Every client has the same stack; only the types of its inputs and outputs differ.
+    const stack = client.middlewareStack as STS['middlewareStack'];
+    const serviceLimit = limitTo(SERVICE_CAPS[service] ?? Number.POSITIVE_INFINITY);
+    stack.add(
+      (next, { commandName = '' }) =>
+        (args) =>
+          next(args).catch((error) => {
+            const action = `${service}:${commandName.replace(/Command$/, '')}`;
+            throw classify(error, PERMISSIONS[action] ?? action);
+          }),
+      { step: 'initialize' },
+    );
+    // This step runs once per attempt, so no slot is held during a backoff or while credentials are fetched.
+    stack.add(
+      (next) => (args) =>
+        serviceLimit(() =>
+          this.#limit(() => {
+            this.#signal.throwIfAborted();
+            return next(args);
+          }),
+        ),
+      { step: 'deserialize', priority: 'high' },
+    );
+    this.#made.push(client);
+    return client;
+  }
+}

@@ -1,0 +1,125 @@
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { devNull } from 'node:os';
+import { extname } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import { z } from 'zod';
+import { InputError, messageOf } from '../../model/errors.ts';
+import type { CloudAccess } from '../cleanup.ts';
+import type { Clients, KeySource, Keys } from './clients.ts';
+import { credentialsBlocked } from './errors.ts';
+import type { AwsScope } from './scope.ts';
+
+const THREAD = new URL(`./credential-thread${extname(import.meta.url)}`, import.meta.url);
+
+const filled = z.string().min(1);
+const StsKeys = z.object({ AccessKeyId: filled, SecretAccessKey: filled, SessionToken: filled });
+
+function keysOf(keys: z.infer<typeof StsKeys>): Keys {
+  return { accessKeyId: keys.AccessKeyId, secretAccessKey: keys.SecretAccessKey, sessionToken: keys.SessionToken };
+}
+
+/** Finds one run's credentials, in the order of precedence that `hypershift` uses. */
+export class Credentials {
+  readonly #scope: AwsScope;
+  readonly #access: CloudAccess;
+  readonly #clients: Clients;
+  readonly #signal: AbortSignal;
+
+  constructor(scope: AwsScope, access: CloudAccess, clients: Clients, signal: AbortSignal) {
+    this.#scope = scope;
+    this.#access = access;
+    this.#clients = clients;
+    this.#signal = signal;
+  }
+
+  cluster(): KeySource {
+    const { roleArn, secretCreds } = this.#scope;
+    const { 'aws-creds': awsCreds, 'sts-creds': stsCreds } = this.#access.files;
+    if (awsCreds) {
+      if (stsCreds || roleArn) throw new InputError('--aws-creds cannot be combined with --sts-creds or --role-arn');
+      return () => this.#fromProfile('aws-creds', awsCreds);
+    }
+    if (!roleArn) {
+      if (stsCreds || secretCreds) throw new InputError(`--${stsCreds ? 'sts' : 'secret'}-creds needs --role-arn`);
+      return () => this.#fromDefaultChain();
+    }
+    const sts = this.#clients.sts(() => {
+      if (stsCreds) return this.#fromStsFile(stsCreds);
+      return secretCreds ? this.#fromSecret(secretCreds) : this.#fromDefaultChain();
+    });
+    return async () => {
+      const { Credentials: keys } = await sts.assumeRole({ RoleArn: roleArn, RoleSessionName: 'cli-destroy-infra' });
+      return { ...keysOf(StsKeys.parse(keys)), expiration: keys?.Expiration };
+    };
+  }
+
+  vpcOwner(): KeySource | undefined {
+    const path = this.#access.files['vpc-owner-aws-creds'];
+    return path ? () => this.#fromProfile('vpc-owner-aws-creds', path) : undefined;
+  }
+
+  async #fromProfile(flag: string, path: string): Promise<Keys> {
+    // The SDK takes an unreadable file for an empty one.
+    await this.#read(flag, path);
+    return this.#fromThread('profile', `--${flag}`, { AWS_SHARED_CREDENTIALS_FILE: path, AWS_CONFIG_FILE: path });
+  }
+
+  async #fromDefaultChain(): Promise<Keys> {
+    const { AWS_ACCESS_KEY_ID: id, AWS_SECRET_ACCESS_KEY: secret, AWS_SESSION_TOKEN: token } = this.#access.env;
+    if (id && secret) return { accessKeyId: id, secretAccessKey: secret, sessionToken: token || undefined };
+    return this.#fromThread('chain', 'the environment', {});
+  }
+
+  async #fromThread(mode: 'profile' | 'chain', where: string, overrides: Record<string, string>): Promise<Keys> {
+    const given = Object.entries(this.#access.env).filter(([, value]) => value);
+    // Without a HOME, the SDK would ask the system for the worker's.
+    const home = this.#access.env.USERPROFILE || devNull;
+    const env = { HOME: home, ...Object.fromEntries(given), AWS_REGION: this.#scope.region, ...overrides };
+    const thread = new Worker(THREAD, { env, workerData: mode, execArgv: [] });
+    try {
+      const [keys] = await once(thread, 'message', { signal: this.#signal });
+      return keys;
+    } catch (error) {
+      this.#signal.throwIfAborted();
+      // A failed credential_process is reported with its command line and output, which may hold secrets.
+      const reason = messageOf(error).replace(/Command failed.*/s, 'credential_process failed');
+      throw credentialsBlocked(`No AWS credentials could be loaded from ${where}: ${reason}`);
+    } finally {
+      await thread.terminate();
+    }
+  }
+
+  async #fromStsFile(path: string): Promise<Keys> {
+    const text = await this.#read('sts-creds', path);
+    try {
+      return keysOf(StsKeys.parse(JSON.parse(text).Credentials));
+    } catch {
+      // The parser's message would quote the file.
+      throw credentialsBlocked(
+        `--sts-creds: ${path} must be JSON with Credentials.AccessKeyId, .SecretAccessKey and .SessionToken`,
+      );
+    }
+  }
+
+  async #fromSecret(name: string): Promise<Keys> {
+    const where = `--secret-creds: Secret ${this.#scope.namespace}/${name}`;
+    const data = await this.#access.readSecret(this.#scope.namespace, name);
+    if (!data) throw credentialsBlocked(`${where} does not exist`);
+    const need = (key: string) => {
+      if (!data[key]) throw credentialsBlocked(`${where} has no ${key}`);
+      return data[key];
+    };
+    return {
+      accessKeyId: need('aws_access_key_id'),
+      secretAccessKey: need('aws_secret_access_key'),
+      sessionToken: need('aws_session_token'),
+    };
+  }
+
+  #read(flag: string, path: string): Promise<string> {
+    return readFile(path, 'utf8').catch((error) => {
+      throw credentialsBlocked(`--${flag}: ${messageOf(error)}`);
+    });
+  }
+}

@@ -1,0 +1,84 @@
+import type { ResourceRecordSet } from '@aws-sdk/client-route-53';
+import type { CloudResource } from '../../model/cloud.ts';
+import { unlessGone } from './errors.ts';
+import { type Context, each, inBoth, type Kind } from './kind.ts';
+import { allLoadBalancers } from './load-balancers.ts';
+import { deleteRecords, listRecords, plainName, zoneId, zonesNamed, zonesOfVpc } from './route53.ts';
+import type { AwsScope } from './scope.ts';
+
+function clusterDomain({ name, baseDomain, baseDomainPrefix }: AwsScope): string {
+  return plainName(baseDomainPrefix === 'none' ? baseDomain : `${baseDomainPrefix || name}.${baseDomain}`);
+}
+
+/** A record has no tags, and a namesake cluster has the same one. Where it points tells them apart. */
+async function wildcardEvidence(record: ResourceRecordSet, context: Context, known: CloudResource[]) {
+  const { region, baseDomainPrefix } = context.scope;
+  const named = "the cluster's ingress name";
+  if (!record.AliasTarget) {
+    // Without a prefix, nothing in the name is this cluster's own.
+    return baseDomainPrefix === 'none' ? undefined : named;
+  }
+  const target = plainName(record.AliasTarget.DNSName).replace(/^dualstack\./, '');
+  const live = (await allLoadBalancers(context, known)).find(({ dnsName }) => plainName(dnsName) === target);
+  if (live) return live.evidence && `${named}, pointing at its load balancer ${live.id}`;
+  const labels = target.split('.');
+  const wasHere = labels.includes('elb') && labels.includes(region);
+  return wasHere ? `${named}, pointing at a load balancer that is gone from ${region}` : undefined;
+}
+
+export const wildcardRecords: Kind = {
+  type: 'route53:record',
+  accounts: ({ dns }) => [dns],
+  async find({ route53 }, context, known) {
+    const name = `*.apps.${clusterDomain(context.scope)}`;
+    const zones = await zonesNamed(route53, plainName(context.scope.baseDomain));
+    const publicIds = zones.filter(({ Config }) => !Config?.PrivateZone).map(({ Id }) => zoneId(Id));
+    return each(publicIds, async (zone) =>
+      each((await unlessGone(listRecords(route53, zone, name))) ?? [], async (record) => ({
+        id: [zone, name, record.SetIdentifier].filter(Boolean).join('/'),
+        evidence: await wildcardEvidence(record, context, known),
+        // What was judged is what is sent back, so a record that has been repointed since is not deleted.
+        detail: { zone, record: JSON.stringify(record) },
+      })),
+    );
+  },
+  remove: ({ route53 }, { detail: { zone = '', record = '' } = {} }) =>
+    deleteRecords(route53, zone, [JSON.parse(record)]),
+};
+
+export const privateZones: Kind = {
+  type: 'route53:hosted-zone',
+  accounts: inBoth,
+  async find(account, { scope, owns, network, dns }, known) {
+    const { route53 } = account;
+    const names = [clusterDomain(scope), plainName(`${scope.name}.hypershift.local`)];
+    const [vpcIds, named, associated] = await Promise.all([
+      owns.vpcIdsEver(known),
+      each(account === dns ? names : [], (name) => zonesNamed(route53, name)),
+      owns.vpcIds().then((ids) => each(ids, (id) => zonesOfVpc(network.route53, id, scope.region))),
+    ]);
+    const candidates = new Set([
+      ...named.filter(({ Config }) => Config?.PrivateZone).map(({ Id }) => zoneId(Id)),
+      ...associated.filter(({ Owner }) => Owner?.OwningAccount === account.id).map((z) => zoneId(z.HostedZoneId)),
+    ]);
+    return each([...candidates], async (id) => {
+      const [zone, tagging] = await Promise.all([
+        unlessGone(route53.getHostedZone({ Id: id })),
+        unlessGone(route53.listTagsForResource({ ResourceType: 'hostedzone', ResourceId: id })),
+      ]);
+      if (!zone || !tagging || zone.HostedZone?.LinkedService) return [];
+      const name = plainName(zone.HostedZone?.Name);
+      const users = (zone.VPCs ?? []).map(({ VPCId = '' }) => VPCId);
+      const onlyOurs = names.includes(name) && users.length > 0 && users.every((vpcId) => vpcIds.includes(vpcId));
+      const byName = onlyOurs ? `named ${name}, and associated only with ${users.join(', ')}` : undefined;
+      return { id, evidence: owns.byTagOr(tagging.ResourceTagSet?.Tags, byName), detail: { name } };
+    });
+  },
+  async remove({ route53 }, { id, detail }) {
+    const builtIn = ({ Name, Type }: ResourceRecordSet) =>
+      (Type === 'NS' || Type === 'SOA') && plainName(Name) === detail?.name;
+    const records = (await listRecords(route53, id)).filter((record) => !builtIn(record));
+    await deleteRecords(route53, id, records);
+    await route53.deleteHostedZone({ Id: id });
+  },
+};

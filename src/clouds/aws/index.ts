@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import { BlockedError, InputError } from '../../model/errors.ts';
+import type { Cleanup, CleanupSession } from '../cleanup.ts';
+import { Clients } from './clients.ts';
+import { Credentials } from './credentials.ts';
+import { type Context, each } from './kind.ts';
+import { Ownership } from './ownership.ts';
+import { AwsScope } from './scope.ts';
+import { DNS_STAGES, IAM_STAGES, REGIONAL_STAGES } from './stages.ts';
+import { discover, remove } from './teardown.ts';
+
+export interface AwsOptions {
+  /** How many calls one session may have in flight. The default is 16. */
+  concurrency?: number;
+}
+
+export function createAws({ concurrency = 16 }: AwsOptions = {}): Cleanup {
+  return {
+    async open(input, access, signal) {
+      const parsed = AwsScope.safeParse(input);
+      if (!parsed.success) throw new InputError(`Invalid AWS settings:\n${z.prettifyError(parsed.error)}`);
+      const scope = parsed.data;
+      const clients = new Clients(scope.region, access.env, signal, concurrency);
+      try {
+        const context = await signIn(scope, clients, new Credentials(scope, access, clients, signal));
+        if (scope.regionDefaulted) await refuseEmptyRegion(context);
+        return { ...sessionOf(context, signal), close: () => clients.close() };
+      } catch (error) {
+        clients.close();
+        throw error;
+      }
+    },
+  };
+}
+
+export const aws: Cleanup = createAws();
+
+async function signIn(scope: AwsScope, clients: Clients, credentials: Credentials): Promise<Context> {
+  const ownerKeys = credentials.vpcOwner();
+  const [cluster, owner] = await Promise.all([
+    clients.account(credentials.cluster()),
+    ownerKeys && clients.account(ownerKeys),
+  ]);
+  const network = owner ?? cluster;
+  return {
+    scope,
+    owns: new Ownership(scope.infraId, network.ec2),
+    cluster,
+    network,
+    dns: scope.privateZonesInClusterAccount ? cluster : network,
+    accounts: [...new Set([cluster, network])],
+  };
+}
+
+/** IAM and DNS are global: a guessed region would lose the cluster its roles, leak the rest, and look like success. */
+async function refuseEmptyRegion(context: Context): Promise<void> {
+  const found = await each(REGIONAL_STAGES, (stage) => discover(stage, context, []));
+  if (found.length > 0) return;
+  const { infraId, region } = context.scope;
+  throw new BlockedError({
+    cause: 'region',
+    message: `Account ${context.cluster.id} holds nothing of ${infraId} in ${region}, which is only the default region`,
+    fix: `Name the cluster's region with --region. If it is the default one, pass --region ${region}.`,
+  });
+}
+
+function sessionOf(context: Context, signal: AbortSignal): CleanupSession {
+  const { scope, cluster, network } = context;
+  const stages = [...DNS_STAGES, ...REGIONAL_STAGES, ...(scope.preserveIam ? [] : IAM_STAGES)];
+  const named = (name: string) => {
+    const stage = stages.find((candidate) => candidate.name === name);
+    if (!stage) throw new InputError(`This AWS teardown has no stage ${name}`);
+    return stage;
+  };
+  return {
+    account: network === cluster ? cluster.id : `${cluster.id} (VPC owner ${network.id})`,
+    stages: stages.map(({ name, after }) => ({ name, after })),
+    discover: async (stage, known) => discover(named(stage), context, known),
+    async remove(stage, resources) {
+      const held = await remove(named(stage), context, resources);
+      signal.throwIfAborted();
+      return held;
+    },
+  };
+}

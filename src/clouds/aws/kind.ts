@@ -1,0 +1,70 @@
+import type { CloudResource } from '../../model/cloud.ts';
+import type { Account } from './clients.ts';
+import type { Ownership } from './ownership.ts';
+import type { AwsScope } from './scope.ts';
+
+export interface Context {
+  scope: AwsScope;
+  owns: Ownership;
+  cluster: Account;
+  /** The account that owns the VPC. Unless the VPC is shared, this is `cluster` itself. */
+  network: Account;
+  /** The account that holds the hosted zones. */
+  dns: Account;
+  /** `cluster`, and `network` if it has credentials of its own. */
+  accounts: Account[];
+}
+
+export interface Found {
+  id: string | undefined;
+  /** Undefined means that it is not this cluster's: it is dropped. */
+  evidence: string | undefined;
+  detail?: Record<string, string>;
+  /** Its deletion is under way, so it is only waited for. */
+  deleting?: boolean;
+}
+
+/** One type of AWS resource. `account` is always the one in which the resource was found. */
+export interface Kind {
+  type: string;
+  data?: true;
+  /** Where to look. */
+  accounts(context: Context): Account[];
+  find(account: Account, context: Context, known: CloudResource[]): Promise<Found[]>;
+  /** Runs once before any of `resources` is removed. */
+  prepare?(account: Account, resources: CloudResource[], context: Context): Promise<void>;
+  remove(account: Account, resource: CloudResource): Promise<unknown>;
+  /** Names what keeps a resource from going. */
+  holders?(account: Account, resource: CloudResource): Promise<string[]>;
+}
+
+export const inCluster = ({ cluster }: Context): Account[] => [cluster];
+export const inNetwork = ({ network }: Context): Account[] => [network];
+export const inBoth = ({ accounts }: Context): Account[] => accounts;
+
+/** Reads every page. */
+export async function collect<Page, Item>(
+  pages: AsyncIterable<Page>,
+  itemsOf: (page: Page) => Item[] | undefined,
+): Promise<Item[]> {
+  const items: Item[] = [];
+  for await (const page of pages) items.push(...(itemsOf(page) ?? []));
+  return items;
+}
+
+/** Maps side by side and flattens. Nothing is left in flight when it throws. `Clients` caps the calls. */
+export async function each<Item, Result>(
+  items: Item[],
+  map: (item: Item) => Promise<Result | Result[]>,
+): Promise<Result[]> {
+  const tasks = items.map(map);
+  await Promise.allSettled(tasks);
+  return (await Promise.all(tasks)).flat() as Result[];
+}
+
+export function chunks<Item>(items: Item[], size: number): Item[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, n) => items.slice(n * size, (n + 1) * size));
+}
+
+/** The input of an EC2 list with one filter. */
+export const where = (Name: string, ...Values: string[]) => ({ Filters: [{ Name, Values }] });

@@ -1,0 +1,148 @@
+import { BlockedError } from '../../model/errors.ts';
+import type { Account } from './clients.ts';
+import { codeOf, unlessGone } from './errors.ts';
+import { listGroups, listInterfaces, nameInterface } from './interfaces.ts';
+import { collect, each, inBoth, inNetwork, type Kind, where } from './kind.ts';
+import { VPC_TYPE } from './ownership.ts';
+
+type Input = ReturnType<typeof where>;
+
+const listSubnets = ({ ec2 }: Account, input: Input) =>
+  collect(ec2.paginateDescribeSubnets(input), (page) => page.Subnets);
+const listRouteTables = async ({ ec2 }: Account, input: Input) =>
+  (await collect(ec2.paginateDescribeRouteTables(input), (page) => page.RouteTables)).filter(
+    // The main table goes with its VPC.
+    ({ Associations }) => !Associations?.some(({ Main }) => Main),
+  );
+const listGateways = ({ ec2 }: Account, input: Input) =>
+  collect(ec2.paginateDescribeInternetGateways(input), (page) => page.InternetGateways);
+
+const words = (text: string | undefined) => text?.split(' ').filter(Boolean) ?? [];
+
+export const natGateways: Kind = {
+  type: 'ec2:nat-gateway',
+  accounts: inNetwork,
+  async find({ ec2 }, { owns }) {
+    const found = await owns.inVpcs(({ Filters }) =>
+      collect(ec2.paginateDescribeNatGateways({ Filter: Filters }), (page) => page.NatGateways),
+    );
+    return found
+      .filter(({ State }) => State !== 'deleted' && State !== 'failed')
+      .map(({ NatGatewayId, evidence, State }) => ({ id: NatGatewayId, evidence, deleting: State === 'deleting' }));
+  },
+  remove: ({ ec2 }, { id }) => ec2.deleteNatGateway({ NatGatewayId: id }),
+};
+
+export const routeTables: Kind = {
+  type: 'ec2:route-table',
+  accounts: inNetwork,
+  async find(account, { owns }) {
+    const found = await owns.inVpcs((input) => listRouteTables(account, input));
+    return found.map(({ RouteTableId, evidence, Associations = [] }) => ({
+      id: RouteTableId,
+      evidence,
+      detail: { associations: Associations.map((item) => item.RouteTableAssociationId).join(' ') },
+    }));
+  },
+  async remove({ ec2 }, { id, detail }) {
+    await each(words(detail?.associations), (AssociationId) =>
+      unlessGone(ec2.disassociateRouteTable({ AssociationId })),
+    );
+    await ec2.deleteRouteTable({ RouteTableId: id });
+  },
+};
+
+export const subnets: Kind = {
+  type: 'ec2:subnet',
+  accounts: inNetwork,
+  async find(account, { owns }) {
+    const found = await owns.inVpcs((input) => listSubnets(account, input));
+    return found.map(({ SubnetId, evidence }) => ({ id: SubnetId, evidence }));
+  },
+  remove: ({ ec2 }, { id }) => ec2.deleteSubnet({ SubnetId: id }),
+  holders: async (account, { id }) => (await listInterfaces(account, where('subnet-id', id))).map(nameInterface),
+};
+
+export const internetGateways: Kind = {
+  type: 'ec2:internet-gateway',
+  accounts: inNetwork,
+  async find(account, { owns }) {
+    return (await listGateways(account, owns.filter())).map(({ InternetGatewayId, Tags, Attachments = [] }) => ({
+      id: InternetGatewayId,
+      evidence: owns.byTag(Tags),
+      detail: { vpcs: Attachments.map(({ VpcId }) => VpcId).join(' ') },
+    }));
+  },
+  async remove({ ec2 }, { id, detail }) {
+    await each(words(detail?.vpcs), (VpcId) => unlessGone(ec2.detachInternetGateway({ InternetGatewayId: id, VpcId })));
+    await ec2.deleteInternetGateway({ InternetGatewayId: id });
+  },
+  async holders(account, { detail }) {
+    const inside = await each(words(detail?.vpcs), (vpcId) => listInterfaces(account, where('vpc-id', vpcId)));
+    return inside.filter(({ Association }) => Association?.PublicIp).map(nameInterface);
+  },
+};
+
+export const addresses: Kind = {
+  type: 'ec2:elastic-ip',
+  accounts: inBoth,
+  async find({ ec2 }, { owns }) {
+    const { Addresses = [] } = await ec2.describeAddresses(owns.filter());
+    return Addresses.map(({ AllocationId, Tags, NetworkInterfaceId = '' }) => ({
+      id: AllocationId,
+      evidence: owns.byTag(Tags),
+      detail: { interface: NetworkInterfaceId },
+    }));
+  },
+  async remove({ ec2 }, { id, detail }) {
+    try {
+      await ec2.releaseAddress({ AllocationId: id });
+    } catch (error) {
+      // EC2 can answer AuthFailure for an address in use, though the same credentials have just listed it.
+      const inUse = detail?.interface && error instanceof BlockedError && codeOf(error.cause) === 'AuthFailure';
+      throw inUse ? error.cause : error;
+    }
+  },
+  holders: async (_, { detail }) => words(detail?.interface).map((id) => `network interface ${id}`),
+};
+
+export const vpcs: Kind = {
+  type: VPC_TYPE,
+  accounts: inNetwork,
+  find: async (_, { owns }) =>
+    (await owns.vpcs()).map(({ VpcId, Tags }) => ({ id: VpcId, evidence: owns.byTag(Tags) })),
+  remove: ({ ec2 }, { id }) => ec2.deleteVpc({ VpcId: id }),
+  async holders(account, { id }) {
+    const inside = () => where('vpc-id', id);
+    const [interfaces, nets, groups, tables, gateways, acls] = await Promise.all([
+      listInterfaces(account, inside()),
+      listSubnets(account, inside()),
+      listGroups(account, inside()),
+      listRouteTables(account, inside()),
+      listGateways(account, where('attachment.vpc-id', id)),
+      collect(account.ec2.paginateDescribeNetworkAcls(inside()), (page) => page.NetworkAcls),
+    ]);
+    return [
+      ...interfaces.map(nameInterface),
+      ...nets.map(({ SubnetId }) => `subnet ${SubnetId}`),
+      ...groups.filter(({ GroupName }) => GroupName !== 'default').map(({ GroupId }) => `security group ${GroupId}`),
+      ...tables.map(({ RouteTableId }) => `route table ${RouteTableId}`),
+      ...gateways.map(({ InternetGatewayId }) => `internet gateway ${InternetGatewayId}`),
+      ...acls.filter(({ IsDefault }) => !IsDefault).map(({ NetworkAclId }) => `network ACL ${NetworkAclId}`),
+    ];
+  },
+};
+
+export const dhcpOptions: Kind = {
+  type: 'ec2:dhcp-options',
+  accounts: inNetwork,
+  async find({ ec2 }, { owns }) {
+    const found = await collect(ec2.paginateDescribeDhcpOptions(owns.filter()), (page) => page.DhcpOptions);
+    return found.map(({ DhcpOptionsId, Tags }) => ({ id: DhcpOptionsId, evidence: owns.byTag(Tags) }));
+  },
+  remove: ({ ec2 }, { id }) => ec2.deleteDhcpOptions({ DhcpOptionsId: id }),
+  async holders({ ec2 }, { id }) {
+    const users = await collect(ec2.paginateDescribeVpcs(where('dhcp-options-id', id)), (page) => page.Vpcs);
+    return users.map(({ VpcId }) => `VPC ${VpcId}`);
+  },
+};

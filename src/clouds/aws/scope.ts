@@ -1,0 +1,29 @@
+import { z } from 'zod';
+
+const domain = z.string().regex(/^[\w-]+(\.[\w-]+)*\.?$/, 'must be a DNS name');
+
+/** Which cluster's AWS resources to remove. It is stored in history, so it only says where credentials are. */
+export const AwsScope = z.object({
+  name: domain,
+  namespace: z.string().min(1),
+  // EC2 filters read * and ? as wildcards, and an empty ID would be a prefix of every name.
+  infraId: z
+    .string()
+    .max(253)
+    .regex(/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/, 'must be lower-case letters, digits and inner dashes'),
+  region: z.string().regex(/^[a-z]+(-[a-z]+)+-\d+$/, 'must be a region such as us-east-1'),
+  /** Nobody chose the region, so finding nothing there is refused. Set it only when planning. */
+  regionDefaulted: z.boolean().optional(),
+  baseDomain: domain,
+  /** Absent or empty stands for the cluster's name, and `none` for no prefix. */
+  baseDomainPrefix: domain.or(z.literal('')).optional(),
+  preserveIam: z.boolean().optional(),
+  roleArn: z
+    .string()
+    .regex(/^arn:[a-z-]+:iam::\d{12}:role\/\S+$/, 'must be the ARN of an IAM role')
+    .optional(),
+  /** The name of a Secret in `namespace`. */
+  secretCreds: z.string().min(1).optional(),
+  privateZonesInClusterAccount: z.boolean().optional(),
+});
+export type AwsScope = z.infer<typeof AwsScope>;
