@@ -1,0 +1,168 @@
+import { channel } from 'node:diagnostics_channel';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Agent, type Dispatcher, EnvHttpProxyAgent, ProxyAgent } from 'undici';
+import { toMs } from '../model/duration.ts';
+import { BlockedError, messageOf, TransientError } from '../model/errors.ts';
+import { Credentials, type Proof } from './credentials.ts';
+import { ApiBusyError, ApiError, type ApiStatus } from './errors.ts';
+import type { ClusterConfig, Env } from './kubeconfig.ts';
+import { Throttle } from './throttle.ts';
+
+export interface Call {
+  method?: 'GET' | 'POST' | 'PATCH' | 'DELETE';
+  path: string;
+  /** For messages: `delete Pod shop/web`. */
+  doing: string;
+  query?: Record<string, string | number | undefined>;
+  headers?: Record<string, string | undefined>;
+  body?: unknown;
+  /** A read stops at once. A write that has been sent is awaited, so that none lands after the run has ended. */
+  signal?: AbortSignal;
+}
+
+export interface Reply<Body> {
+  code: number;
+  etag: string | undefined;
+  body: Body;
+}
+
+/** Publishes `{ method, code }` for every failed request; `code` is 0 when there was no reply. */
+export const apiErrors = channel('winddown:api-error');
+
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+const READ_ATTEMPTS = 4;
+
+function parseStatus(text: string): ApiStatus {
+  try {
+    return { ...JSON.parse(text) };
+  } catch {
+    return { message: text.trim() };
+  }
+}
+
+/** Pooled, authenticated, throttled HTTP to one API server. */
+export class Connection {
+  readonly config: ClusterConfig;
+  readonly concurrency: number;
+  readonly #env: Env;
+  readonly #server: URL;
+  readonly #credentials: Credentials;
+  readonly #throttle: Throttle;
+  readonly #timeoutMs: number;
+  #pool: { dispatcher: Dispatcher; tls: Proof['tls'] } | undefined;
+
+  constructor(config: ClusterConfig, env: Env) {
+    this.config = config;
+    this.#env = env;
+    this.#server = new URL(config.cluster.server);
+    const exposed = this.#server.protocol === 'http:' && !LOOPBACK.test(this.#server.hostname);
+    this.#credentials = new Credentials(exposed ? { ...config, user: {} } : config, env);
+    this.concurrency = Math.max(1, Math.trunc(Number(env.WINDDOWN_CONCURRENCY)) || 64);
+    this.#throttle = new Throttle(this.concurrency);
+    this.#timeoutMs = toMs(env.WINDDOWN_REQUEST_TIMEOUT ?? '') || 35_000;
+  }
+
+  /** Reads are retried here, since a look at the cluster makes hundreds. Writes are retried by Temporal. */
+  async request<Body>(call: Call): Promise<Reply<Body>> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.#throttle.run(async () => {
+          const { statusCode: code, headers, body } = await this.open(call);
+          const text = await this.#guard(call, body.text());
+          return { code, etag: headers.etag as string | undefined, body: text ? JSON.parse(text) : undefined };
+        }, call.signal);
+      } catch (error) {
+        if (call.method || attempt === READ_ATTEMPTS || !(error instanceof TransientError)) throw error;
+        await sleep(error.retryAfterMs ?? 25 * 2 ** attempt, undefined, { signal: call.signal });
+      }
+    }
+  }
+
+  /** Sends one request, and returns a successful reply with its body unread. */
+  async open(call: Call, bodyTimeout = this.#timeoutMs, refreshed = false): Promise<Dispatcher.ResponseData> {
+    const pending = this.#credentials.current();
+    const proof = await pending;
+    call.signal?.throwIfAborted();
+    const query = Object.entries(call.query ?? {}).flatMap(([key, value]) =>
+      value === undefined ? [] : [`${key}=${encodeURIComponent(value)}`],
+    );
+    const method = call.method ?? 'GET';
+    const response = await this.#guard(
+      call,
+      this.#dispatcher(proof.tls).request({
+        origin: this.#server.origin,
+        path: this.#server.pathname.replace(/\/$/, '') + call.path + (query.length > 0 ? `?${query.join('&')}` : ''),
+        method,
+        headers: {
+          accept: 'application/json',
+          'content-type': 'application/json',
+          'user-agent': 'winddown',
+          ...proof.headers,
+          ...call.headers,
+        },
+        body: call.body === undefined ? undefined : JSON.stringify(call.body),
+        signal: call.method ? undefined : call.signal,
+        headersTimeout: this.#timeoutMs,
+        bodyTimeout,
+      }),
+    );
+    const code = response.statusCode;
+    if (code < 300 || code === 304) return response;
+
+    const status = parseStatus(await this.#guard(call, response.body.text()));
+    if (code === 401 && !refreshed) {
+      this.#credentials.reject(pending);
+      return this.open(call, bodyTimeout, true);
+    }
+    if (code !== 404) apiErrors.publish({ method, code });
+    if (code < 500 && ![408, 409, 410, 429].includes(code)) throw new ApiError(code, status, call.doing);
+    const retryAfterMs = Number(response.headers['retry-after']) * 1000 || undefined;
+    // A kind whose cache is still filling answers 429 too, which says nothing of the server's load.
+    if (code === 429 && !status.message?.includes('initializing')) this.#throttle.pushBack(retryAfterMs ?? 200);
+    throw new ApiBusyError(code, status, call.doing, retryAfterMs);
+  }
+
+  async certificateAuthority(): Promise<string> {
+    return String((await this.#credentials.current()).tls.ca ?? '');
+  }
+
+  async close(): Promise<void> {
+    await this.#pool?.dispatcher.close();
+    this.#pool = undefined;
+  }
+
+  async #guard<Result>(call: Call, network: Promise<Result>): Promise<Result> {
+    try {
+      return await network;
+    } catch (error) {
+      call.signal?.throwIfAborted();
+      apiErrors.publish({ method: call.method ?? 'GET', code: 0 });
+      const code = String((error as { code?: string }).code);
+      const message = `cannot reach ${this.#server.origin} to ${call.doing}: ${messageOf(error) || code}`;
+      if (!/CERT|SIGNATURE/.test(code)) throw new TransientError(message, { cause: error });
+      throw new BlockedError({ cause: 'tls', message, fix: "Check the kubeconfig's server and certificates." });
+    }
+  }
+
+  #dispatcher(tls: Proof['tls']): Dispatcher {
+    const pool = this.#pool;
+    if (pool?.tls === tls) return pool.dispatcher;
+    if (pool && String(pool.tls.cert) === String(tls.cert) && String(pool.tls.ca) === String(tls.ca)) {
+      pool.tls = tls;
+      return pool.dispatcher;
+    }
+    pool?.dispatcher.close().catch(() => {});
+    this.#pool = { dispatcher: this.#connect(tls), tls };
+    return this.#pool.dispatcher;
+  }
+
+  #connect(tls: Proof['tls']): Dispatcher {
+    const options = { connect: { ...tls, timeout: 5000 }, keepAliveTimeout: 30_000 };
+    const uri = this.config.cluster['proxy-url'];
+    if (uri) return new ProxyAgent({ uri, requestTls: tls });
+    const httpsProxy = this.#env.HTTPS_PROXY ?? this.#env.https_proxy;
+    if (!httpsProxy || LOOPBACK.test(this.#server.hostname)) return new Agent(options);
+    const noProxy = this.#env.NO_PROXY ?? this.#env.no_proxy ?? '';
+    return new EnvHttpProxyAgent({ ...options, httpsProxy, noProxy, requestTls: tls });
+  }
+}

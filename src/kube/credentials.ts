@@ -1,0 +1,112 @@
+import { readFile } from 'node:fs/promises';
+import type { RequestOptions } from 'node:https';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ConnectionOptions } from 'node:tls';
+import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import { BlockedError, messageOf } from '../model/errors.ts';
+import type { ClusterConfig, Env } from './kubeconfig.ts';
+
+export interface Proof {
+  headers: Record<string, string | string[]>;
+  tls: Pick<ConnectionOptions, 'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername'>;
+}
+
+const REUSE_MS = 10_000;
+const PLUGIN_TIMEOUT_MS = 60_000;
+
+function toKubeConfig({ cluster, user }: ClusterConfig, env: Env): KubeConfig {
+  const { exec } = user;
+  const info = {
+    apiVersion: exec?.apiVersion,
+    kind: 'ExecCredential',
+    spec: { interactive: false, cluster: exec?.provideClusterInfo ? cluster : undefined },
+  };
+  const inherited = Object.entries({ ...env, KUBERNETES_EXEC_INFO: JSON.stringify(info) });
+  const config = new KubeConfig();
+  config.loadFromClusterAndUser(
+    {
+      name: 'cluster',
+      // Only TLS settings and headers are taken from it, and it rejects plain HTTP.
+      server: cluster.server.replace(/^http:/, 'https:'),
+      caFile: cluster['certificate-authority'],
+      caData: cluster['certificate-authority-data'],
+      skipTLSVerify: cluster['insecure-skip-tls-verify'] === true,
+      tlsServerName: cluster['tls-server-name'],
+    },
+    {
+      name: 'user',
+      certFile: user['client-certificate'],
+      certData: user['client-certificate-data'],
+      keyFile: user['client-key'],
+      keyData: user['client-key-data'],
+      token: user.token,
+      username: user.username,
+      password: user.password,
+      authProvider: user['auth-provider'],
+      exec: exec && { ...exec, env: [...inherited.map(([name, value]) => ({ name, value })), ...(exec.env ?? [])] },
+    },
+  );
+  return config;
+}
+
+/** Turns a kubeconfig user into headers and TLS settings. However many requests ask, a plugin runs once. */
+export class Credentials {
+  readonly #config: ClusterConfig;
+  readonly #env: Env;
+  #kubeConfig: KubeConfig;
+  #proof: Promise<Proof> | undefined;
+  #expires = 0;
+
+  constructor(config: ClusterConfig, env: Env) {
+    this.#config = config;
+    this.#env = env;
+    this.#kubeConfig = toKubeConfig(config, env);
+  }
+
+  current(): Promise<Proof> {
+    if (!this.#proof || Date.now() > this.#expires) {
+      this.#expires = Number.POSITIVE_INFINITY;
+      this.#proof = this.#load().then(
+        (proof) => {
+          this.#expires = Date.now() + REUSE_MS;
+          return proof;
+        },
+        (error: unknown) => {
+          this.#expires = 0;
+          // A JSON error quotes the plugin's output, which may be a token.
+          const reason = error instanceof SyntaxError ? 'its plugin printed no valid JSON' : messageOf(error).trim();
+          throw new BlockedError({
+            cause: 'credentials',
+            message: `cannot get the credentials of context ${this.#config.context}: ${reason.slice(0, 500)}`,
+            fix: 'Log in to the cluster again. An open run takes the new credentials with `winddown resume`.',
+          });
+        },
+      );
+    }
+    return this.#proof;
+  }
+
+  /** Forgets a proof that the server turned down, unless a newer one has replaced it. */
+  reject(proof: Promise<Proof>): void {
+    if (proof !== this.#proof) return;
+    this.#kubeConfig = toKubeConfig(this.#config, this.#env);
+    this.#proof = undefined;
+  }
+
+  async #load(): Promise<Proof> {
+    const { user } = this.#config;
+    const options: RequestOptions = {};
+    const timeout = sleep(PLUGIN_TIMEOUT_MS, 'late', { ref: false });
+    if (await Promise.race([this.#kubeConfig.applyToHTTPSOptions(options), timeout])) {
+      throw new Error('its plugin did not answer within a minute');
+    }
+    const headers = { ...options.headers } as Proof['headers'];
+    if (options.auth) headers.Authorization = `Basic ${Buffer.from(options.auth).toString('base64')}`;
+    if (user.tokenFile) headers.Authorization = `Bearer ${(await readFile(user.tokenFile, 'utf8')).trim()}`;
+    if (user.as) headers['Impersonate-User'] = user.as;
+    if (user['as-uid']) headers['Impersonate-Uid'] = user['as-uid'];
+    if (user['as-groups']?.length) headers['Impersonate-Group'] = user['as-groups'];
+    const { ca, cert, key, rejectUnauthorized = true, servername } = options;
+    return { headers, tls: { ca, cert, key, rejectUnauthorized, servername } };
+  }
+}

@@ -1,0 +1,97 @@
+import { groupOf, type Ref } from '../model/ref.ts';
+import type { Collection } from './discovery.ts';
+
+export interface OwnerReference {
+  apiVersion: string;
+  kind: string;
+  name: string;
+  uid: string;
+  controller?: boolean;
+  blockOwnerDeletion?: boolean;
+}
+
+export interface Metadata {
+  name: string;
+  namespace?: string;
+  uid: string;
+  resourceVersion: string;
+  generation?: number;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+  ownerReferences?: OwnerReference[];
+  finalizers?: string[];
+  creationTimestamp?: string;
+  deletionTimestamp?: string;
+  managedFields?: { manager?: string; time?: string; subresource?: string; fieldsV1?: Json }[];
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: the API server has validated these bodies, and their schemas are not ours.
+export type Json = any;
+
+export interface KubeObject {
+  metadata: Metadata;
+  [field: string]: Json;
+}
+
+/** An observed object. */
+export interface Item extends Ref {
+  resourceVersion: string;
+  generation?: number;
+  labels: Readonly<Record<string, string>>;
+  annotations: Readonly<Record<string, string>>;
+  owners: readonly OwnerReference[];
+  finalizers: readonly string[];
+  deletionTimestamp?: string;
+  /** The first field manager, which as a rule is what created it. */
+  manager?: string;
+  /** There only if it was asked for. It may hold secrets, so it never enters a plan. */
+  body?: KubeObject;
+}
+
+const NO_STRINGS = Object.freeze({});
+const NONE = Object.freeze([]);
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+export function toItem({ group, version, kind, resource }: Collection, object: KubeObject, full: boolean): Item {
+  const { metadata } = object;
+  // It repeats the whole body, and would be most of a large plan's memory.
+  if (!full && metadata.annotations) delete metadata.annotations[LAST_APPLIED];
+  return {
+    group,
+    version,
+    kind,
+    resource,
+    namespace: metadata.namespace ?? '',
+    name: metadata.name,
+    uid: metadata.uid,
+    resourceVersion: metadata.resourceVersion,
+    generation: metadata.generation,
+    labels: metadata.labels ?? NO_STRINGS,
+    annotations: metadata.annotations ?? NO_STRINGS,
+    owners: metadata.ownerReferences ?? NONE,
+    finalizers: metadata.finalizers ?? NONE,
+    deletionTimestamp: metadata.deletionTimestamp,
+    manager: metadata.managedFields?.[0]?.manager,
+    body: full ? object : undefined,
+  };
+}
+
+export const ownerKind = (owner: OwnerReference): { group: string; kind: string } => ({
+  group: groupOf(owner.apiVersion),
+  kind: owner.kind,
+});
+
+export const NAMESPACES: Collection = { group: '', version: 'v1', kind: 'Namespace', resource: 'namespaces' };
+export const SECRETS: Collection = { group: '', version: 'v1', kind: 'Secret', resource: 'secrets' };
+export const CRDS: Collection = {
+  group: 'apiextensions.k8s.io',
+  version: 'v1',
+  kind: 'CustomResourceDefinition',
+  resource: 'customresourcedefinitions',
+};
+
+export function pathOf({ group, version, resource }: Collection, namespace = '', name = ''): string {
+  const scope = namespace ? `/namespaces/${encodeURIComponent(namespace)}` : '';
+  const base = group ? `/apis/${group}/${version}` : `/api/${version}`;
+  return `${base}${scope}/${resource}${name ? `/${encodeURIComponent(name)}` : ''}`;
+}

@@ -1,0 +1,237 @@
+import { BlockedError, TransientError } from '../model/errors.ts';
+import { fingerprint } from '../model/identity.ts';
+import type { ClusterInfo } from '../model/plan.ts';
+import { describe, type GroupKind, kindKey, type Ref, resourceKey } from '../model/ref.ts';
+import { Connection } from './connection.ts';
+import { type Catalog, type Collection, Discovery, isBuiltIn } from './discovery.ts';
+import { ApiError, codeOf } from './errors.ts';
+import { CRDS, type Item, type Json, type KubeObject, NAMESPACES, pathOf, toItem } from './item.ts';
+import type { ClusterConfig, Env } from './kubeconfig.ts';
+
+export type Located = Collection & { namespace: string; name: string };
+
+export interface ListOptions {
+  /** Empty: everywhere. */
+  namespace?: string;
+  labelSelector?: string;
+  fieldSelector?: string;
+  /** Bodies too, not only metadata. */
+  full?: boolean;
+}
+
+export type Propagation = 'Background' | 'Foreground' | 'Orphan';
+
+/** A JSON merge patch. */
+export type Patch = { metadata?: Record<string, Json> } & Record<string, Json>;
+
+export const metadataOnly = (as: string): string => `application/json;as=${as};g=meta.k8s.io;v=v1,application/json`;
+
+const PAGE_SIZE = 2500;
+const CONFLICT_ATTEMPTS = 5;
+
+/** Objects on one cluster. Every write is pinned to a UID. */
+export class Kube {
+  readonly connection: Connection;
+  readonly signal: AbortSignal | undefined;
+  readonly #discovery: Discovery;
+
+  private constructor(connection: Connection, discovery: Discovery, signal?: AbortSignal) {
+    this.connection = connection;
+    this.#discovery = discovery;
+    this.signal = signal;
+  }
+
+  static connect(config: ClusterConfig, env: Env): Kube {
+    const connection = new Connection(config, env);
+    return new Kube(connection, new Discovery(connection));
+  }
+
+  /** The same connection, sending nothing once `signal` has fired. */
+  until(signal: AbortSignal): Kube {
+    return new Kube(this.connection, this.#discovery, signal);
+  }
+
+  catalog(): Promise<Catalog> {
+    return this.#discovery.read(this.signal);
+  }
+
+  async identify(): Promise<ClusterInfo> {
+    const { cluster, context, namespace } = this.connection.config;
+    const system = await this.get({ ...NAMESPACES, namespace: '', name: 'kube-system' }).catch((error: unknown) => {
+      if (codeOf(error) !== 403) throw error;
+    });
+    const server = cluster.server.replace(/\/\/[^/]*@/, '//');
+    return { id: system?.uid ?? (await this.#addressId()), server, name: context, namespace };
+  }
+
+  /** Throws unless this is the cluster with that identity. */
+  async expect(cluster: ClusterInfo): Promise<void> {
+    const actual = await this.identify();
+    if (actual.id === cluster.id || cluster.id === (await this.#addressId())) return;
+    throw new BlockedError({
+      cause: 'wrong-cluster',
+      message: `the request is for cluster ${cluster.name} (${cluster.id}), but its credentials reach ${actual.server} (${actual.id})`,
+      fix: 'Use a context or a profile that reaches the same cluster.',
+    });
+  }
+
+  async #addressId(): Promise<string> {
+    return fingerprint([this.connection.config.cluster.server, await this.connection.certificateAuthority()], 32);
+  }
+
+  /** A consistent list. It is empty for a kind whose CRD has been removed. */
+  async list(type: Collection, options: ListOptions = {}): Promise<{ items: Item[]; resourceVersion?: string }> {
+    const { namespace = '', labelSelector, fieldSelector, full = false } = options;
+    let items: Item[] = [];
+    let token: string | undefined;
+    for (let restarts = 0; ; ) {
+      try {
+        const { body } = await this.connection.request<{ items: KubeObject[] | null; metadata: Json }>({
+          path: pathOf(type, namespace),
+          query: { limit: PAGE_SIZE, continue: token, labelSelector, fieldSelector },
+          headers: full ? {} : { accept: metadataOnly('PartialObjectMetadataList') },
+          doing: `list ${resourceKey(type)}${namespace && ` in ${namespace}`}`,
+          signal: this.signal,
+        });
+        for (const object of body.items ?? []) items.push(toItem(type, object, full));
+        token = body.metadata?.continue;
+        if (!token) return { items, resourceVersion: body.metadata?.resourceVersion };
+      } catch (error) {
+        if (codeOf(error) === 404) {
+          const moved = await this.#relocate(type);
+          return moved ? this.list(moved, options) : { items: [] };
+        }
+        if (codeOf(error) !== 410 || ++restarts > 3) throw error;
+        items = [];
+        token = undefined;
+      }
+    }
+  }
+
+  /** Whatever has this name now, with its body; undefined if that is certainly nothing. */
+  async get(object: Located): Promise<Item | undefined> {
+    const body = await this.#at<KubeObject>(object, 'get');
+    return body && toItem(object, body, true);
+  }
+
+  /** This very object, not a namesake. */
+  async getPinned(ref: Ref): Promise<Item | undefined> {
+    const item = await this.get(ref);
+    return item?.uid === ref.uid ? item : undefined;
+  }
+
+  /** `changed`: the object is not at that version any more, or a namesake has replaced it. Nothing was deleted. */
+  async delete(
+    ref: Ref,
+    { resourceVersion, propagation = 'Background' }: { resourceVersion?: string; propagation?: Propagation },
+  ): Promise<'gone' | 'terminating' | 'changed'> {
+    // With a body, the server ignores options in the query.
+    const body = { preconditions: { uid: ref.uid, resourceVersion }, propagationPolicy: propagation };
+    try {
+      const reply = await this.#at<{ kind?: string; status?: unknown }>(ref, 'delete', body);
+      // The server answers with a Status only once the object has left its storage.
+      return !reply || (reply.kind === 'Status' && reply.status === 'Success') ? 'gone' : 'terminating';
+    } catch (error) {
+      if (codeOf(error) === 409) return 'changed';
+      throw error;
+    }
+  }
+
+  /**
+   * Reads the object and applies what `edit` makes of it, unless it changed in between; then it starts again.
+   * @returns The object as it is afterwards, or undefined if it was gone.
+   */
+  async patch(ref: Ref, edit: (item: Item) => Patch | undefined): Promise<Item | undefined> {
+    for (let attempt = 1; ; attempt++) {
+      const item = await this.getPinned(ref);
+      const patch = item && edit(item);
+      if (!patch) return item;
+      const metadata = { ...patch.metadata, uid: item.uid, resourceVersion: item.resourceVersion };
+      try {
+        const body = await this.#at<KubeObject>(ref, 'patch', { ...patch, metadata });
+        return body && toItem(ref, body, true);
+      } catch (error) {
+        // A namesake that arrives in between fails validation, as its UID cannot be changed.
+        const raced = codeOf(error) === 409 || (error instanceof ApiError && /metadata\.uid/.test(error.message));
+        if (!raced || attempt === CONFLICT_ATTEMPTS) throw error;
+      }
+    }
+  }
+
+  removeFinalizers(ref: Ref, finalizers: readonly string[]): Promise<Item | undefined> {
+    return this.patch(ref, (item) => {
+      const rest = item.finalizers.filter((finalizer) => !finalizers.includes(finalizer));
+      return rest.length < item.finalizers.length ? { metadata: { finalizers: rest } } : undefined;
+    });
+  }
+
+  async create(type: Collection, namespace: string, body: object): Promise<Item> {
+    const reply = await this.connection.request<KubeObject>({
+      method: 'POST',
+      path: pathOf(type, namespace),
+      body,
+      doing: `create ${resourceKey(type)}${namespace && ` in ${namespace}`}`,
+      signal: this.signal,
+    });
+    return toItem(type, reply.body, true);
+  }
+
+  /** Throws unless a kind that the catalog lacks is certain to have no objects. */
+  async confirmRemoved(kind: GroupKind, catalog: Catalog): Promise<void> {
+    const unknown = (reason: string): BlockedError =>
+      new BlockedError({
+        cause: 'unread',
+        message: `cannot tell whether any ${kindKey(kind)} exists: ${reason}`,
+        fix: `Bring the API of ${kind.group} back.`,
+      });
+    if (catalog.staleGroups.has(kind.group)) throw unknown('its API server does not answer');
+    if (isBuiltIn(kind)) return;
+    try {
+      for (const { name } of (await this.list(CRDS)).items.filter((crd) => crd.name.endsWith(`.${kind.group}`))) {
+        const crd = await this.get({ ...CRDS, namespace: '', name });
+        if (crd?.body?.spec.names.kind !== kind.kind || crd.body.spec.group !== kind.group) continue;
+        if (crd.body.spec.versions.every((version: Json) => !version.served))
+          throw unknown('its CRD serves no version');
+        throw new TransientError(`${kindKey(kind)} is defined, but not served just now`);
+      }
+    } catch (error) {
+      // Without leave to read CRDs, healthy discovery is all the evidence there is.
+      if (codeOf(error) !== 403) throw error;
+    }
+  }
+
+  /** An unserved kind answers 404, like a missing object. Returns where it is served now, or undefined if removed. */
+  async #relocate(type: Collection): Promise<Collection | undefined> {
+    const catalog = await this.catalog();
+    const served = catalog.find(type);
+    if (served && served.version !== type.version) return served;
+    if (served && isBuiltIn(type)) throw new TransientError(`${kindKey(type)} is not served just now`);
+    if (served) {
+      // Discovery lags behind a CRD's removal. It also lists kinds that a restarting server does not serve yet.
+      const crd = await this.get({ ...CRDS, namespace: '', name: resourceKey(type) }).catch(() => true);
+      const settled = !crd && !(await this.catalog()).find(type);
+      if (!settled) throw new TransientError(`${kindKey(type)} is not served just now`);
+    }
+    await this.confirmRemoved(type, catalog);
+    return undefined;
+  }
+
+  async #at<Body>(object: Located, verb: 'get' | 'patch' | 'delete', body?: unknown): Promise<Body | undefined> {
+    try {
+      const reply = await this.connection.request<Body>({
+        method: verb === 'get' ? undefined : verb === 'patch' ? 'PATCH' : 'DELETE',
+        path: pathOf(object, object.namespace, object.name),
+        headers: verb === 'patch' ? { 'content-type': 'application/merge-patch+json' } : undefined,
+        body,
+        doing: `${verb} ${describe(object)}`,
+        signal: this.signal,
+      });
+      return reply.body;
+    } catch (error) {
+      if (!(error instanceof ApiError) || error.code !== 404) throw error;
+      if (error.status.details?.name) return undefined;
+      const moved = await this.#relocate(object);
+      return moved && this.#at({ ...object, version: moved.version }, verb, body);
+    }
+  }
+}

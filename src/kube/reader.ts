@@ -1,0 +1,138 @@
+import pMap from 'p-map';
+import { BlockedError, messageOf } from '../model/errors.ts';
+import type { Unread } from '../model/plan.ts';
+import { type GroupKind, kindKey, nameKey, type ObjectName } from '../model/ref.ts';
+import { type Catalog, isBuiltIn, type ResourceType } from './discovery.ts';
+import { codeOf } from './errors.ts';
+import type { Item } from './item.ts';
+import type { Kube, ListOptions } from './kube.ts';
+
+/** Beyond this many namespaces, one list of the whole cluster is cheaper than one for each. */
+const FEW_NAMESPACES = 4;
+
+/** Denied, or broken in a way that is particular to this kind. Trouble with the server itself is not "unread". */
+function isUnreadable(error: unknown, type: ResourceType): boolean {
+  const code = codeOf(error) ?? 0;
+  return code === 403 || code === 405 || (!isBuiltIn(type) && (code >= 500 || /initializing/.test(messageOf(error))));
+}
+
+/** One look at a cluster. Each list is fetched once, and what could not be listed is remembered. */
+export class Reader {
+  readonly kube: Kube;
+  readonly catalog: Catalog;
+  readonly #lists = new Map<string, Promise<Item[]>>();
+  readonly #unread = new Map<string, Unread>();
+
+  private constructor(kube: Kube, catalog: Catalog) {
+    this.kube = kube;
+    this.catalog = catalog;
+  }
+
+  static async open(kube: Kube): Promise<Reader> {
+    return new Reader(kube, await kube.catalog());
+  }
+
+  get unread(): Unread[] {
+    const stale = [...this.catalog.staleGroups].map((group) => ({
+      group,
+      kind: '',
+      namespace: '',
+      reason: 'its API server does not answer',
+    }));
+    return [...stale, ...this.#unread.values()];
+  }
+
+  /** The kinds that can hold something to delete. Events are left out: they are many, and expire. */
+  get deletableTypes(): ResourceType[] {
+    return this.catalog.types.filter(
+      (type) =>
+        type.verbs.includes('list') && type.verbs.includes('delete') && !(isBuiltIn(type) && type.kind === 'Event'),
+    );
+  }
+
+  /** Throws if it cannot be read. A kind that is certainly not installed has no objects. */
+  async list(kind: GroupKind, options: ListOptions = {}): Promise<Item[]> {
+    const type = this.catalog.find(kind);
+    const namespace = type?.namespaced ? (options.namespace ?? '') : '';
+    const key = JSON.stringify([
+      kindKey(kind),
+      namespace,
+      options.labelSelector,
+      options.fieldSelector,
+      !!options.full,
+    ]);
+    let items = this.#lists.get(key);
+    if (!items) {
+      items = type
+        ? this.kube.list(type, { ...options, namespace }).then((list) => list.items)
+        : this.kube.confirmRemoved(kind, this.catalog).then(() => []);
+      this.#lists.set(key, items);
+    }
+    return items;
+  }
+
+  /** Undefined, and noted as unread, if it cannot be read. */
+  async tryList(type: ResourceType, options: ListOptions = {}): Promise<Item[] | undefined> {
+    try {
+      return await this.list(type, options);
+    } catch (error) {
+      if (!isUnreadable(error, type)) throw error;
+      const { group, kind } = type;
+      const namespace = type.namespaced ? (options.namespace ?? '') : '';
+      const reason = codeOf(error) === 403 ? 'forbidden' : messageOf(error);
+      this.#unread.set(`${kindKey(type)}/${namespace}`, { group, kind, namespace, reason });
+      return undefined;
+    }
+  }
+
+  /** What can be read of a kind in these namespaces. It may return objects from others too. */
+  async listIn(type: ResourceType, namespaces: Iterable<string>, full = false): Promise<Item[]> {
+    const each = type.namespaced ? [...namespaces] : [''];
+    if (each.length > FEW_NAMESPACES) {
+      const all = await this.list(type, { full }).catch((error: unknown) => {
+        if (!isUnreadable(error, type)) throw error;
+      });
+      if (all) return all;
+    }
+    const lists = await Promise.all(each.map((namespace) => this.tryList(type, { namespace, full })));
+    return lists.flatMap((items) => items ?? []);
+  }
+
+  /** One object with its body. */
+  async get(object: ObjectName): Promise<Item | undefined> {
+    const type = this.catalog.find(object);
+    if (type) return this.kube.get({ ...type, namespace: type.namespaced ? object.namespace : '', name: object.name });
+    await this.list(object);
+    return undefined;
+  }
+
+  /** Looks up many objects with few requests. Undefined means certainly absent; what cannot be read throws. */
+  async find(names: ObjectName[]): Promise<(Item | undefined)[]> {
+    const found = new Map<ObjectName, Item | undefined>();
+    const findKind = async (wanted: ObjectName[]): Promise<void> => {
+      const type = wanted[0] && this.catalog.find(wanted[0]);
+      const where = (object: ObjectName): string => (type?.namespaced ? object.namespace : '');
+      const listable = type?.verbs.includes('list');
+      const items = type && listable ? await this.listIn(type, new Set(wanted.map(where))) : [];
+      const live = new Map(items.map((item) => [nameKey(item), item]));
+      const unlisted: ObjectName[] = [];
+      for (const object of wanted) {
+        if (!type || !listable || this.#unread.has(`${kindKey(type)}/${where(object)}`)) unlisted.push(object);
+        else found.set(object, live.get(nameKey({ ...object, group: type.group, namespace: where(object) })));
+      }
+      await pMap(unlisted, async (object) => found.set(object, await this.get(object)), { concurrency: 16 });
+    };
+    await Promise.all([...Map.groupBy(names, kindKey).values()].map(findKind));
+    return names.map((object) => found.get(object));
+  }
+
+  /** For reads that only refine an answer: nothing, where they are not allowed. */
+  async optional(kind: GroupKind, options: ListOptions = {}): Promise<Item[]> {
+    const type = this.catalog.find(kind);
+    if (!type) return [];
+    return this.list(type, options).catch((error: unknown) => {
+      if (error instanceof BlockedError || isUnreadable(error, type)) return [];
+      throw error;
+    });
+  }
+}

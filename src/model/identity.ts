@@ -1,0 +1,62 @@
+import { hash } from 'node:crypto';
+import type { ClusterInfo } from './plan.ts';
+import { groupOf } from './ref.ts';
+import { type Request, SCOPE_OPTIONS } from './request.ts';
+import type { ManifestObject, Target } from './targets.ts';
+import { count } from './text.ts';
+
+export const fingerprint = (value: unknown, length = 16): string =>
+  hash('sha256', JSON.stringify(value), 'hex').slice(0, length);
+
+const sortedSet = (values: string[]): string[] => [...new Set(values)].sort();
+
+function manifestKeys(objects: ManifestObject[], namespace: string): string[] {
+  return sortedSet(objects.map((o) => `${groupOf(o.apiVersion)}/${o.kind}/${o.namespace || namespace}/${o.name}`));
+}
+
+/** Splits a target into what it aims at and how, leaving out file names, order and waiting times. */
+function splitTarget(target: Target, cluster: ClusterInfo): { aim: unknown[]; how: object } {
+  if (target.type === 'namespace') return { aim: [target.type, target.name], how: {} };
+  const { type, namespace = cluster.namespace, ...rest } = target;
+  const { objects, refs, selector, allNamespaces, name, pruneTo, clusterGracePeriod, ...how } = rest as Partial<{
+    objects: ManifestObject[];
+    pruneTo: ManifestObject[];
+    refs: string[];
+    selector: string;
+    allNamespaces: boolean;
+    name: string;
+    clusterGracePeriod: string;
+  }>;
+  const aim = objects
+    ? [type, manifestKeys(objects, namespace)]
+    : [type, allNamespaces ? '' : namespace, refs ? sortedSet(refs) : (selector ?? name)];
+  const given = Object.entries(how).filter(([, value]) => value !== undefined && value !== false);
+  return { aim, how: { ...Object.fromEntries(given), pruneTo: pruneTo && manifestKeys(pruneTo, namespace) } };
+}
+
+/** `lock` is equal for requests that must not run side by side; `scope` also for those that may share a run. */
+export function identify(request: Request, cluster: ClusterInfo): { lock: string; scope: string } {
+  const { aim, how } = splitTarget(request.target, cluster);
+  const lock = fingerprint([cluster.id, aim], 12);
+  const normal = { ...request, keep: sortedSet(request.keep), ignoreKeep: sortedSet(request.ignoreKeep) };
+  return { lock, scope: fingerprint([lock, how, SCOPE_OPTIONS.map((option) => normal[option])]) };
+}
+
+export function describeTarget(target: Target, cluster: ClusterInfo): string {
+  if (target.type === 'namespace') return `namespace ${target.name}`;
+  const namespace = target.namespace ?? cluster.namespace;
+  switch (target.type) {
+    case 'manifests':
+      return count(target.objects.length, 'manifest');
+    case 'selector':
+      return `-l ${target.selector.slice(0, 200)} ${target.allNamespaces ? 'in all namespaces' : `in ${namespace}`}`;
+    case 'objects': {
+      const more = target.refs.length > 3 ? ` and ${target.refs.length - 3} more` : '';
+      return `${target.refs.slice(0, 3).join(' ')}${more} in ${namespace}`;
+    }
+    case 'appmesh':
+      return `appmesh ${target.name}`;
+    default:
+      return `${target.type} ${namespace}/${target.name}`;
+  }
+}

@@ -1,0 +1,7 @@
+/** Input past one of these is refused before anything changes. */
+export const LIMITS = {
+  objects: 100_000,
+  cloudResources: 3_000,
+  manifestBytes: 64 * 2 ** 20,
+  yamlAliases: 10_000,
+} as const;

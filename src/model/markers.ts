@@ -1,0 +1,40 @@
+export const MARKER_FAMILIES = ['winddown', 'cli-utils', 'helm', 'kapp', 'argocd', 'flux', 'kubeblocks'] as const;
+export type MarkerFamily = (typeof MARKER_FAMILIES)[number];
+
+export interface Marker {
+  family: MarkerFamily;
+  /** Honoured as a label or as an annotation. */
+  key: string;
+  matches(value: string): boolean;
+  pruneOnly?: boolean;
+}
+
+const exactly = (wanted: string) => (value: string) => value === wanted;
+const loosely = (wanted: string) => (value: string) => value.trim().toLowerCase() === wanted;
+const listing =
+  (...wanted: string[]) =>
+  (value: string) =>
+    value.split(',').some((option) => wanted.includes(option.trim()));
+
+const ARGO_OPTIONS = 'argocd.argoproj.io/sync-options';
+
+export const MARKERS: Marker[] = [
+  { family: 'winddown', key: 'winddown.dev/keep', matches: loosely('true') },
+  { family: 'cli-utils', key: 'cli-utils.sigs.k8s.io/on-remove', matches: exactly('keep') },
+  { family: 'cli-utils', key: 'client.lifecycle.config.k8s.io/deletion', matches: exactly('detach') },
+  // Helm leaves an object behind whatever the value is.
+  { family: 'helm', key: 'helm.sh/resource-policy', matches: () => true },
+  { family: 'kapp', key: 'kapp.k14s.io/delete-strategy', matches: exactly('orphan') },
+  { family: 'argocd', key: ARGO_OPTIONS, matches: listing('Delete=false', 'Delete=confirm') },
+  { family: 'argocd', key: ARGO_OPTIONS, matches: listing('Prune=false', 'Prune=confirm'), pruneOnly: true },
+  // Flux also spares these when their Kustomization is deleted, so they are not prune-only.
+  { family: 'flux', key: 'kustomize.toolkit.fluxcd.io/prune', matches: loosely('disabled') },
+  { family: 'flux', key: 'kustomize.toolkit.fluxcd.io/reconcile', matches: loosely('disabled') },
+  { family: 'flux', key: 'kustomize.toolkit.fluxcd.io/ssa', matches: loosely('ignore') },
+  { family: 'kubeblocks', key: 'kubeblocks.io/backup-protection', matches: loosely('retain') },
+];
+
+export const DEPENDS_ON = 'config.kubernetes.io/depends-on';
+
+/** The labels and annotations that can change an object's fate or its place in the order. */
+export const DECISIVE_KEYS: string[] = [...new Set(MARKERS.map((marker) => marker.key)), DEPENDS_ON];

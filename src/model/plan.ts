@@ -1,0 +1,112 @@
+import { z } from 'zod';
+import { Blocker } from './blocker.ts';
+import { CloudResource } from './cloud.ts';
+import { ObjectName, Ref } from './ref.ts';
+import { Request } from './request.ts';
+import { PlannedEvent, Step } from './steps.ts';
+
+export const ClusterInfo = z.object({
+  /** The UID of `kube-system`, or a hash of the server's URL and CA where that is unreadable. */
+  id: z.string(),
+  server: z.string(),
+  /** The kubeconfig context. */
+  name: z.string(),
+  /** Where names without a namespace are looked up. */
+  namespace: z.string(),
+});
+export type ClusterInfo = z.infer<typeof ClusterInfo>;
+
+/** A kind that could not be listed. `kind` is empty for a whole group, `namespace` for the whole cluster. */
+export const Unread = z.object({ group: z.string(), kind: z.string(), namespace: z.string(), reason: z.string() });
+export type Unread = z.infer<typeof Unread>;
+
+export const PlannedObject = ObjectName.extend({
+  uid: z.string(),
+  action: z.enum(['delete', 'cascade', 'keep', 'await']),
+  wave: z.int(),
+  reason: z.string(),
+  dataLoss: z.boolean().optional(),
+  /** It appeared inside the scope after the run began. */
+  late: z.boolean().optional(),
+});
+export type PlannedObject = z.infer<typeof PlannedObject>;
+
+export const PlannedCloudResource = CloudResource.extend({ provider: z.string(), late: z.boolean().optional() });
+export type PlannedCloudResource = z.infer<typeof PlannedCloudResource>;
+
+/** The plan as people and programs read it. */
+export const Plan = z.object({
+  digest: z.string(),
+  cluster: ClusterInfo,
+  target: z.string(),
+  objects: z.array(PlannedObject),
+  /** Named, but not on the cluster. */
+  absent: z.array(ObjectName),
+  cloud: z.array(PlannedCloudResource),
+  unread: z.array(Unread),
+  notes: z.array(z.string()),
+  steps: z.array(z.object({ type: z.string(), summary: z.string() })),
+});
+export type Plan = z.infer<typeof Plan>;
+
+export const KeepPatch = z.object({
+  removeFinalizers: z.array(z.string()).optional(),
+  removeAnnotations: z.array(z.string()).optional(),
+  removeLabels: z.array(z.string()).optional(),
+  /** Stores another object as JSON in this annotation, without its status and with only its name and UID. */
+  snapshot: z.object({ annotation: z.string(), of: Ref }).optional(),
+});
+export type KeepPatch = z.infer<typeof KeepPatch>;
+
+/** How an object came into the plan: given as KIND/NAME, listed by name, matched, or reached through another. */
+export const Via = z.enum(['explicit', 'named', 'selector', 'dependent', 'owner', 'container', 'residue']);
+export type Via = z.infer<typeof Via>;
+
+export const KeptBy = z.enum(['flag', 'marker', 'target', 'volume', 'managed', 'collateral', 'changed', 'survivor']);
+export type KeptBy = z.infer<typeof KeptBy>;
+
+/** A planned object with all that the activities need. */
+export const Entry = PlannedObject.extend({
+  ...Ref.shape,
+  via: Via,
+  tier: z.number(),
+  /** Its DELETE is sent in `tier`, but a finalizer holds it until this one. */
+  goneTier: z.number().optional(),
+  /** Positions of the entries in its tier that must be gone first. */
+  after: z.array(z.int()).optional(),
+  resourceVersion: z.string(),
+  /** Sums up what the rules read. If it changes, the plan is reviewed before the object is touched. */
+  stamp: z.string().optional(),
+  owners: z.array(z.string()).optional(),
+  /** The inventory or release that claimed it. */
+  claimant: z.string().optional(),
+  /** Its deletion takes other objects along. */
+  cascades: z.boolean().optional(),
+  /** Only its Namespace's or CRD's deletion removes it. */
+  withContainer: z.boolean().optional(),
+  propagation: z.enum(['Background', 'Foreground', 'Orphan']).optional(),
+  dropFinalizers: z.array(z.string()).optional(),
+  /** Controllers make and remove it all the time, so it is no part of the digest and is not required to survive. */
+  churns: z.boolean().optional(),
+  keptBy: KeptBy.optional(),
+  /** UIDs of doomed owners. */
+  detach: z.array(z.string()).optional(),
+  patch: KeepPatch.optional(),
+});
+export type Entry = z.infer<typeof Entry>;
+
+/** The plan as a run carries it. Entries are only ever appended, so a position names one object for a whole run. */
+export const Playbook = Plan.extend({
+  request: Request,
+  objects: z.array(Entry),
+  steps: z.array(Step),
+  events: z.array(PlannedEvent),
+  cleanups: z.array(z.object({ provider: z.string(), scope: z.json(), account: z.string() })),
+  /** The target is asked again at each review. */
+  live: z.boolean(),
+  /** What the target needs in order to answer once its root is gone. */
+  memory: z.json().optional(),
+  /** Added to the diagnosis of a wait that outlasts its grace period. */
+  stuckHint: Blocker.optional(),
+});
+export type Playbook = z.infer<typeof Playbook>;

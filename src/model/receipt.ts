@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { Blocker } from './blocker.ts';
+import { OUTCOMES } from './outcomes.ts';
+import { PHASES } from './phase.ts';
+import { ClusterInfo, PlannedCloudResource, PlannedObject, Unread } from './plan.ts';
+
+/** A run without its objects. It can be read while no worker is up. */
+export const RunSummary = z.object({
+  run: z.string(),
+  phase: z.enum(PHASES),
+  target: z.string(),
+  cluster: ClusterInfo,
+  profile: z.string().optional(),
+  requestedBy: z.string(),
+  startedAt: z.iso.datetime(),
+  finishedAt: z.iso.datetime().optional(),
+  holdUntil: z.iso.datetime().optional(),
+  /** The digest that `approve` must name. */
+  digest: z.string().optional(),
+  /** Why it is blocked, or was refused, or failed. */
+  blockers: z.array(Blocker),
+  /** What may have leaked, and what is left to do by hand. */
+  notes: z.array(z.string()),
+});
+export type RunSummary = z.infer<typeof RunSummary>;
+
+/** What a step in flight is doing. */
+export const Progress = z.object({
+  step: z.string(),
+  wave: z.int().optional(),
+  waves: z.int().optional(),
+  gone: z.int(),
+  total: z.int(),
+  waitingFor: z.string().optional(),
+});
+export type Progress = z.infer<typeof Progress>;
+
+/** Once the run has ended, this is its receipt. */
+export const Status = RunSummary.extend({
+  objects: z.array(
+    PlannedObject.partial({ uid: true, action: true, wave: true, reason: true }).extend({ outcome: z.enum(OUTCOMES) }),
+  ),
+  cloud: z.array(PlannedCloudResource.extend({ outcome: z.enum(['deleted', 'pending']) })),
+  remaining: z.int(),
+  unread: z.array(Unread),
+  progress: z.array(Progress).optional(),
+});
+export type Status = z.infer<typeof Status>;

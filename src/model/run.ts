@@ -1,0 +1,156 @@
+// What passes between the client, the workflow and the activities. Histories hold these shapes, so they only grow.
+import type { Blocker } from './blocker.ts';
+import type { ClusterInfo, PlannedCloudResource, Playbook } from './plan.ts';
+import type { RunSummary } from './receipt.ts';
+import type { Request } from './request.ts';
+import type { Step } from './steps.ts';
+
+export const DEFAULT_TASK_QUEUE = 'winddown';
+export const DESTROY_WORKFLOW = 'destroy';
+export const IDENTIFY_WORKFLOW = 'identify';
+export const STATE_QUERY = 'state';
+export const PAGE_SIGNAL = 'page';
+/** The `cause` of a refusal that is really a usage error. */
+export const BAD_INPUT = 'bad-input';
+
+/** A value of any size. A large one lies compressed in `page` signals in the history of `execution`. */
+export type Parcel<Value> = { value: Value } | { id: string; pages: number; execution?: string };
+
+export interface Page {
+  id: string;
+  index: number;
+  data: string;
+}
+
+/** Says whose credentials an activity needs, and which cluster they must reach. */
+export interface RunRef {
+  name: string;
+  cluster: ClusterInfo;
+  profile?: string;
+  cloudProfile?: string;
+}
+
+export interface RunSettings {
+  autoApprove: boolean;
+  expectPlan?: string;
+  holdMs: number;
+  gracePeriodMs: number;
+  /** Absent: never. */
+  giveUpAfterMs?: number;
+  /** End as soon as there is a plan. */
+  planOnly?: boolean;
+}
+
+export interface RunInput {
+  run: RunRef;
+  request: Parcel<Request>;
+  settings: RunSettings;
+  /** Its summary is the run's memo too. A run that continues as new passes its whole state here. */
+  state: RunState;
+}
+
+/** All that the workflow knows of a step. */
+export type StepHead = Pick<Step, 'id' | 'type' | 'summary' | 'gracePeriodMs'> & { after?: string[] };
+
+export interface PlanHead {
+  playbook: Parcel<Playbook>;
+  digest: string;
+  /** Those still to do. */
+  steps: StepHead[];
+  outcomes: string;
+}
+
+/** When the cluster was last read as a whole. `fresh`: no step has run since. */
+export interface Look {
+  at: number;
+  tookMs: number;
+  fresh: boolean;
+}
+
+/** How many objects and late cloud resources an approval covers. */
+export interface Approval {
+  digest: string;
+  objects: number;
+  cloud: number;
+}
+
+export interface RunState {
+  summary: RunSummary;
+  playbook?: Parcel<Playbook>;
+  pending: StepHead[];
+  done: string[];
+  outcomes: string;
+  lateCloud: PlannedCloudResource[];
+  look?: Look;
+  approved?: Approval;
+  /** What `approve` would grant now. */
+  asked?: Approval;
+  paused?: boolean;
+  /** When the current wait runs out of grace, by step. */
+  deadlines: Record<string, number>;
+  blockedSince?: number;
+  /** IDs of the decisions taken, so that none is taken twice. */
+  decisions: string[];
+}
+
+export interface RunMemo {
+  summary: RunSummary;
+  /** A hash of the request's scope and safety options. */
+  scope: string;
+}
+
+export const ACTIONS = ['approve', 'pause', 'resume', 'cancel', 'force'] as const;
+export type Action = (typeof ACTIONS)[number];
+
+/** The argument of the update that is named after its action. */
+export interface Decision {
+  id: string;
+  run: string;
+  action: Action;
+  by: string;
+  digest?: string;
+  finalizer?: string;
+}
+
+export interface StateCall extends Pick<RunState, 'done' | 'outcomes' | 'lateCloud' | 'look' | 'approved'> {
+  run: RunRef;
+  playbook: Parcel<Playbook>;
+}
+
+export interface StepCall extends StateCall {
+  step: string;
+  /** How long to wait without progress before answering. */
+  patienceMs: number;
+  firstCall: boolean;
+  /** The grace period is over: answer with a diagnosis unless the step is done. */
+  overdue: boolean;
+}
+
+export interface StepResult {
+  done?: boolean;
+  /** Something new was set in motion, so the grace period starts again. */
+  progressed?: boolean;
+  outcomes?: string;
+  look?: Look;
+  /** A review changed the plan. Its steps replace those that were pending. */
+  revised?: PlanHead;
+  lateCloud?: PlannedCloudResource[];
+  blockers?: Blocker[];
+  /** With `blockers`: approving this clears them. */
+  asked?: Approval;
+  /** With `blockers`: they cannot clear, so the run fails. */
+  fatal?: boolean;
+  notes?: string[];
+}
+
+export type PlanResult = (PlanHead & { look: Look }) | { refusals: Blocker[] };
+
+export type Activities = Record<Step['type'], (call: StepCall) => Promise<StepResult>> & {
+  identify(profile: { profile?: string }): Promise<ClusterInfo | { refusals: Blocker[] }>;
+  plan(call: { run: RunRef; request: Parcel<Request>; planOnly?: boolean }): Promise<PlanResult>;
+  force(call: StateCall & { finalizer: string }): Promise<StepResult>;
+  /** Ends a run early: takes back its guards, updates its records and reads what became of each object. */
+  settle(call: StateCall): Promise<StepResult>;
+  /** Copies a playbook into the current execution, so that it outlives the retention of earlier ones. */
+  carry(playbook: Parcel<Playbook>): Promise<Parcel<Playbook>>;
+};

@@ -1,0 +1,100 @@
+import { z } from 'zod';
+import { Ref } from './ref.ts';
+
+/** Steps run in the order of their tiers. A target may place its own between these. */
+export const TIER = {
+  guard: -30,
+  keep: -20,
+  preDeleteHooks: -10,
+  root: 0,
+  gitOps: 10,
+  custom: 20,
+  operatorOwners: 25,
+  admission: 30,
+  workloads: 40,
+  claims: 50,
+  operators: 60,
+  config: 70,
+  postDeleteHooks: 80,
+  cleanup: 85,
+  crds: 90,
+  release: 95,
+  /** Where a root that was held by a finalizer is seen gone. */
+  released: 96,
+  namespaces: 100,
+  verify: 200,
+} as const;
+
+const common = {
+  /** Stable across reviews of the plan. */
+  id: z.string(),
+  tier: z.number(),
+  summary: z.string(),
+  /** Replaces the request's grace period for this step. */
+  gracePeriodMs: z.number().optional(),
+};
+
+const Annotations = z.record(z.string(), z.string().nullable());
+
+export const Step = z.discriminatedUnion('type', [
+  z.object({
+    ...common,
+    type: z.literal('guard'),
+    object: Ref,
+    finalizer: z.string().optional(),
+    annotations: Annotations.optional(),
+    /** What this run adds, to be taken back from a root that is still live if the run ends early. */
+    undo: z.object({ finalizer: z.string().optional(), annotations: Annotations.optional() }),
+  }),
+  /** Applies `detach` and `patch` of every kept object. */
+  z.object({ ...common, type: z.literal('keep') }),
+  /** Deletes the objects of its tier, each once those before it are gone. */
+  z.object({ ...common, type: z.literal('delete') }),
+  z.object({
+    ...common,
+    type: z.literal('await'),
+    until: z.discriminatedUnion('is', [
+      /** The objects of its tier are gone. */
+      z.object({ is: z.literal('gone') }),
+      z.object({ is: z.literal('only-finalizer'), object: Ref, finalizer: z.string() }),
+      z.object({ is: z.literal('condition'), object: Ref, condition: z.string() }),
+      /** A fresh look finds nothing left in scope, and every survivor alive. */
+      z.object({ is: z.literal('settled') }),
+    ]),
+  }),
+  /** Runs one hook. Its manifest stays in `record` and is read when the step runs. */
+  z.object({ ...common, type: z.literal('hook'), record: Ref, event: z.string(), index: z.int() }),
+  z.object({
+    ...common,
+    type: z.literal('cleanup'),
+    provider: z.string(),
+    /** Absent on the last scan, which covers every stage. */
+    stage: z.string().optional(),
+    /** The cleanup steps to wait for. It runs beside the others. */
+    after: z.array(z.string()),
+  }),
+  z.object({
+    ...common,
+    type: z.literal('release'),
+    object: Ref,
+    finalizers: z.array(z.string()).optional(),
+    /** Names the writer that brings a record (an inventory, a Helm release) up to date, and its input. */
+    record: z.object({ format: z.string(), input: z.json() }).optional(),
+    /** Also runs if the run is cancelled or gives up. */
+    always: z.boolean().optional(),
+  }),
+]);
+export type Step = z.infer<typeof Step>;
+export type StepOf<Type extends Step['type']> = Extract<Step, { type: Type }>;
+
+/** A Kubernetes Event, sent best effort when a step of this tier starts, or when it meets an error. */
+export const PlannedEvent = z.object({
+  tier: z.number(),
+  when: z.enum(['start', 'error']),
+  object: Ref,
+  type: z.enum(['Normal', 'Warning']),
+  reason: z.string(),
+  /** Default: the error's message. */
+  message: z.string().optional(),
+});
+export type PlannedEvent = z.infer<typeof PlannedEvent>;

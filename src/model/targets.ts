@@ -1,0 +1,100 @@
+import { z } from 'zod';
+import { Duration } from './duration.ts';
+import { LIMITS } from './limits.ts';
+
+/** What the API server accepts as a path segment. */
+const Name = z
+  .string()
+  .max(253)
+  .regex(/^(?!\.\.?$)[^/%]+$/, 'is not a Kubernetes name');
+const NamespaceName = z.string().regex(/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/, 'is not a namespace name');
+const namespace = NamespaceName.optional().describe("Default: that of the kubeconfig's context, else `default`");
+const Strings = z.record(z.string(), z.string());
+
+/** What winddown takes from one manifest: never its body. */
+export const ManifestObject = z.strictObject({
+  apiVersion: z.string().min(1),
+  kind: z.string().min(1),
+  namespace: z.string().optional(),
+  name: Name,
+  /** Only keep markers and `depends-on`. */
+  annotations: Strings.optional(),
+  labels: Strings.optional(),
+  /** On a CRD: the `Kind.group` that it serves. */
+  defines: z.string().optional(),
+  /** `file:line`, for messages. */
+  source: z.string().optional(),
+});
+export type ManifestObject = z.infer<typeof ManifestObject>;
+const ManifestObjects = z.array(ManifestObject).max(LIMITS.objects);
+
+export const Dependent = z.strictObject({
+  kind: z.string().min(1).describe('As kubectl spells it: `pvc`, `backups.example.com`'),
+  match: z
+    .union([
+      z.strictObject({ label: z.string().min(1) }),
+      z.strictObject({ annotation: z.string().min(1) }),
+      z.strictObject({ field: z.string().min(1) }),
+    ])
+    .describe("The label, annotation or dotted field that holds the root's name or UID"),
+  allNamespaces: z.boolean().optional(),
+  action: z.enum(['delete', 'await', 'keep']).default('delete'),
+  order: z.int().min(0).max(99).default(0).describe('Lower numbers are gone first'),
+});
+export type Dependent = z.infer<typeof Dependent>;
+
+const takeOver = z.boolean().optional().describe("Also do the absent operator's part, finalizers included");
+const text = z.string().optional();
+const flag = z.boolean().optional();
+
+export const HYPERSHIFT_PLATFORMS = [
+  'aws',
+  'azure',
+  'powervs',
+  'agent',
+  'kubevirt',
+  'none',
+  'gcp',
+  'openstack',
+] as const;
+
+export const Target = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('manifests'), namespace, objects: ManifestObjects.min(1) }),
+  z.strictObject({ type: z.literal('selector'), namespace, selector: z.string().max(4096), allNamespaces: flag }),
+  z.strictObject({
+    type: z.literal('objects'),
+    namespace,
+    refs: z
+      .array(z.string().regex(/^[^/]+\/(?!\.\.?$)[^/%]+$/, 'must be KIND/NAME'))
+      .min(1)
+      .max(LIMITS.objects),
+    finalizer: z.string().min(1).optional().describe('Held on each object until its dependents are gone'),
+    dependents: z.array(Dependent).optional(),
+  }),
+  z.strictObject({ type: z.literal('namespace'), name: NamespaceName }),
+  z.strictObject({ type: z.literal('helm'), namespace, name: Name, noHooks: flag, keepHistory: flag }),
+  z.strictObject({
+    type: z.literal('inventory'),
+    namespace,
+    name: z.string().min(1),
+    pruneTo: ManifestObjects.optional(),
+    policy: z.enum(['strict', 'adopt', 'force-adopt']).default('strict'),
+  }),
+  z.strictObject({ type: z.literal('kubeblocks'), namespace, name: Name, takeOver }),
+  z.strictObject({ type: z.literal('kyma-module'), namespace, name: z.string().min(1), takeOver }),
+  z.strictObject({ type: z.literal('appmesh'), namespace, name: z.string().min(1), deleteMembers: flag, takeOver }),
+  z.strictObject({
+    type: z.literal('hypershift'),
+    platform: z.enum(HYPERSHIFT_PLATFORMS),
+    namespace: NamespaceName.default('clusters'),
+    name: Name,
+    infraId: text,
+    clusterGracePeriod: Duration.optional(),
+    destroyCloudResources: z.boolean().default(true),
+    force: flag,
+    region: text,
+    baseDomain: text,
+  }),
+]);
+export type Target = z.infer<typeof Target>;
+export type TargetOf<Type extends Target['type']> = Extract<Target, { type: Type }>;

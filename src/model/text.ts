@@ -1,0 +1,11 @@
+import { type Ref, resourceKey } from './ref.ts';
+
+/** One shell word that means exactly `text`. */
+export const quote = (text: string): string =>
+  /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+
+/** An object as the arguments of a kubectl or winddown command. */
+export const address = (object: Pick<Ref, 'group' | 'resource' | 'namespace' | 'name'>): string =>
+  quote(`${resourceKey(object)}/${object.name}`) + (object.namespace ? ` -n ${quote(object.namespace)}` : '');
+
+export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;

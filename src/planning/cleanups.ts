@@ -1,0 +1,48 @@
+import type { CleanupSession } from '../clouds/cleanup.ts';
+import { InputError } from '../model/errors.ts';
+import { LIMITS } from '../model/limits.ts';
+import type { Playbook } from '../model/plan.ts';
+import { type Step, TIER } from '../model/steps.ts';
+import { cleanupStepId } from '../model/views.ts';
+import type { Scope } from './scope.ts';
+
+export type OpenCleanup = (provider: string, scope: unknown) => Promise<CleanupSession>;
+
+type Planned = Pick<Playbook, 'cleanups' | 'cloud' | 'steps'>;
+
+function stepsOf(provider: string, { stages }: CleanupSession): Step[] {
+  const step = (stage: string | undefined, after: string[]): Step => ({
+    id: cleanupStepId(provider, stage),
+    type: 'cleanup',
+    tier: TIER.cleanup,
+    summary: stage ? `Clean up ${provider}: ${stage}` : `Confirm that nothing is left in ${provider}`,
+    provider,
+    stage,
+    after: after.map((name) => cleanupStepId(provider, name)),
+  });
+  const names = stages.map(({ name }) => name);
+  return [...stages.map(({ name, after }) => step(name, after)), step(undefined, names)];
+}
+
+/** Checks each cleanup's credentials, and lists what it would remove. */
+export async function planCleanups(wanted: NonNullable<Scope['cleanups']>, open: OpenCleanup): Promise<Planned> {
+  const planned: Planned = { cleanups: [], cloud: [], steps: [] };
+  for (const { provider, scope, planningScope } of wanted) {
+    if (planned.cleanups.some((other) => other.provider === provider)) {
+      throw new InputError(`cleanups: ${provider} is named twice`);
+    }
+    const session = await open(provider, planningScope ?? scope);
+    try {
+      const found = await Promise.all(session.stages.map(({ name }) => session.discover(name, [])));
+      planned.cloud = planned.cloud.concat(found.flat().map((resource) => ({ ...resource, provider })));
+      planned.cleanups.push({ provider, scope, account: session.account });
+      planned.steps.push(...stepsOf(provider, session));
+    } finally {
+      session.close?.();
+    }
+  }
+  if (planned.cloud.length > LIMITS.cloudResources) {
+    throw new InputError(`the scope has more than the limit of ${LIMITS.cloudResources} cloud resources`);
+  }
+  return planned;
+}

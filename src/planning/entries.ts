@@ -1,0 +1,112 @@
+import type { Item } from '../kube/item.ts';
+import type { Entry } from '../model/plan.ts';
+import { nameKey, toRef } from '../model/ref.ts';
+import { TIER } from '../model/steps.ts';
+import { isContainer } from './kinds.ts';
+import { type Placement, place } from './order/place.ts';
+import { sequence } from './order/sequence.ts';
+import { isBookkeeping } from './rules/bookkeeping.ts';
+import { claimantOf } from './rules/changed-owner.ts';
+import { losesData } from './rules/data-loss.ts';
+import { doomedOwnersOf } from './rules/detach.ts';
+import type { Keep } from './scope.ts';
+import { type Fates, originOf, type Situation } from './situation.ts';
+import { stampOf } from './stamp.ts';
+
+const orNothing = <Value>(values: Value[]): Value[] | undefined => (values.length > 0 ? values : undefined);
+
+function isTransient(situation: Situation, item: Item): boolean {
+  return situation.graph.ownersOf(item).length > 0 || isBookkeeping(situation, item);
+}
+
+function keptEntry(situation: Situation, fates: Fates, keep: Keep): Entry {
+  const { item, by, via, reason } = keep;
+  const earlier = situation.previous.get(item.uid);
+  const follower = (by === 'survivor' || by === 'managed') && isTransient(situation, item);
+  return {
+    ...toRef(item),
+    action: 'keep',
+    via,
+    reason,
+    keptBy: via === 'explicit' && originOf(keep).by === 'flag' ? 'flag' : by,
+    tier: TIER.keep,
+    wave: 0,
+    resourceVersion: item.resourceVersion,
+    churns: earlier?.keptBy
+      ? earlier.churns
+      : (follower && !losesData(situation.graph, item)) || !!item.deletionTimestamp,
+    detach: orNothing(doomedOwnersOf(situation, fates, item)),
+    patch: situation.scope.keepPatch?.(keep) ?? earlier?.patch,
+  };
+}
+
+function doomedEntry(situation: Situation, fates: Fates, placement: Placement): Entry {
+  const { graph, request, scope, members, previous } = situation;
+  const { item, action, tier, orphan, withContainer } = placement;
+  const { via = 'owner', reason = '' } = previous.get(item.uid) ?? fates.doomed.get(item.uid) ?? {};
+  const member = members.get(item.uid);
+  const dataLoss = losesData(graph, item) || undefined;
+  const asked = ({ background: undefined, foreground: 'Foreground', orphan: 'Orphan' } as const)[request.cascade];
+  return {
+    ...toRef(item),
+    action,
+    via,
+    reason,
+    tier,
+    wave: 0,
+    dataLoss,
+    withContainer,
+    goneTier: member?.goneTier,
+    resourceVersion: item.resourceVersion,
+    stamp: stampOf(item, !!scope.live),
+    owners: orNothing(item.owners.map(({ uid }) => uid)),
+    claimant: claimantOf(item),
+    cascades: isContainer(item) || graph.dependentsOf(item.uid).length > 0 || undefined,
+    propagation: orphan ? 'Orphan' : (member?.propagation ?? asked),
+    dropFinalizers: member?.dropFinalizers,
+    churns: (!dataLoss && isTransient(situation, item)) || undefined,
+  };
+}
+
+/** Waves are the distinct pairs of tier and depth, counted from 1. Late objects join the nearest existing wave. */
+function waveNumbers(sorted: Placement[], { ledger, previous }: Situation): (placement: Placement) => number {
+  const waves = new Map<string, number>();
+  for (const { tier, depth } of sorted) waves.set(`${tier}/${depth}`, waves.get(`${tier}/${depth}`) ?? waves.size + 1);
+  const earlier = [...new Map(ledger.filter((entry) => entry.wave > 0).map((entry) => [entry.wave, entry.tier]))];
+  if (earlier.length === 0) return ({ tier, depth }) => waves.get(`${tier}/${depth}`) ?? 0;
+  return ({ item, tier }) => previous.get(item.uid)?.wave ?? earlier.findLast(([, at]) => at <= tier)?.[0] ?? 1;
+}
+
+function byName(a: { item: Item }, b: { item: Item }): number {
+  return nameKey(a.item) < nameKey(b.item) ? -1 : 1;
+}
+
+/** Orders the fates and writes them into the ledger: known objects in place, late ones at its end. */
+export function toEntries(situation: Situation, fates: Fates): Entry[] {
+  const { ledger, graph } = situation;
+  const placements = place(situation, fates);
+  sequence(situation, placements);
+  const sorted = [...placements.values()].sort((a, b) => a.tier - b.tier || a.depth - b.depth || byName(a, b));
+  const waveOf = waveNumbers(sorted, situation);
+
+  const entries = ledger.map((entry): Entry => {
+    if (entry.action === 'keep' || !graph.get(entry.uid) || placements.has(entry.uid)) return entry;
+    const reason = 'has left the scope since the plan';
+    return { ...entry, action: 'keep', keptBy: 'changed', reason, wave: 0, dataLoss: undefined, churns: true };
+  });
+  const positions = new Map(ledger.map((entry, at) => [entry.uid, at]));
+  const write = (entry: Entry): void => {
+    const at = positions.get(entry.uid) ?? entries.length;
+    entry.late = (ledger.length > 0 && (ledger[at]?.late ?? at >= ledger.length)) || undefined;
+    positions.set(entry.uid, at);
+    entries[at] = entry;
+  };
+  for (const placement of sorted) write({ ...doomedEntry(situation, fates, placement), wave: waveOf(placement) });
+  for (const keep of [...fates.kept.values()].sort(byName)) write(keptEntry(situation, fates, keep));
+
+  for (const { item, after } of sorted) {
+    const entry = entries[positions.get(item.uid) ?? -1];
+    if (entry && after.size > 0) entry.after = [...after].flatMap((earlier) => positions.get(earlier.item.uid) ?? []);
+  }
+  return entries;
+}

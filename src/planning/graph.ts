@@ -1,0 +1,85 @@
+import type { Item } from '../kube/item.ts';
+import { type GroupKind, nameKey, type ObjectName, resourceKey } from '../model/ref.ts';
+import { isCrd, isEndpoints, isNamespace, isVolume } from './kinds.ts';
+
+export function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
+  const list = lists.get(key);
+  if (list) list.push(value);
+  else lists.set(key, [value]);
+}
+
+/** Observed objects, and the links along which a deletion spreads. */
+export class Graph {
+  readonly #byUid = new Map<string, Item>();
+  readonly #byName = new Map<string, Item>();
+  readonly #byNamespace = new Map<string, Item[]>();
+  readonly #byResource = new Map<string, Item[]>();
+  readonly #dependents = new Map<string, Item[]>();
+
+  /** Of two sightings of one object the first counts, with the body of a later one if it has none. */
+  constructor(sightings: Iterable<Item>) {
+    for (const item of sightings) {
+      const known = this.#byUid.get(item.uid);
+      if (known) {
+        known.body ??= item.body;
+        continue;
+      }
+      this.#byUid.set(item.uid, item);
+      this.#byName.set(nameKey(item), item);
+      append(this.#byNamespace, item.namespace, item);
+      append(this.#byResource, resourceKey(item), item);
+    }
+    for (const item of this.#byUid.values()) {
+      for (const owner of this.ownersOf(item)) append(this.#dependents, owner, item);
+    }
+  }
+
+  get items(): Iterable<Item> {
+    return this.#byUid.values();
+  }
+
+  get(uid: string): Item | undefined {
+    return this.#byUid.get(uid);
+  }
+
+  named(name: ObjectName): Item | undefined {
+    return this.#byName.get(nameKey(name));
+  }
+
+  ofKind(test: (kind: GroupKind) => boolean): Item[] {
+    return [...this.#byResource.values()].filter(([first]) => first && test(first)).flat();
+  }
+
+  /** UIDs. Controllers also remove the Endpoints of a Service, and the Delete-policy volume of a claim. */
+  ownersOf(item: Item): string[] {
+    const spec = isVolume(item) ? item.body?.spec : undefined;
+    if (spec?.persistentVolumeReclaimPolicy === 'Delete' && spec.claimRef?.uid) return [spec.claimRef.uid];
+    const service = isEndpoints(item) && item.owners.length === 0 && this.named({ ...item, kind: 'Service' });
+    return service ? [service.uid] : item.owners.map((owner) => owner.uid);
+  }
+
+  dependentsOf(uid: string): Item[] {
+    return this.#dependents.get(uid) ?? [];
+  }
+
+  /** The objects in a Namespace, or the instances of a CRD. */
+  contentsOf(container: Item): Item[] {
+    if (isNamespace(container)) return this.#byNamespace.get(container.name) ?? [];
+    return isCrd(container) ? (this.#byResource.get(container.name) ?? []) : [];
+  }
+
+  /** Its Namespace and its CRD, as far as they were observed. */
+  containersOf(item: Item): Item[] {
+    return [
+      this.#byName.get(`Namespace//${item.namespace}`),
+      this.#byName.get(`CustomResourceDefinition.apiextensions.k8s.io//${resourceKey(item)}`),
+    ].filter((container) => container !== undefined);
+  }
+}
+
+/** All that can be reached from `start`, itself included. */
+export function closure<Node>(start: Iterable<Node>, next: (node: Node) => Iterable<Node>): Set<Node> {
+  const reached = new Set(start);
+  for (const node of reached) for (const other of next(node)) reached.add(other);
+  return reached;
+}

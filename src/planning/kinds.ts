@@ -1,0 +1,51 @@
+import { type GroupKind, kindKey } from '../model/ref.ts';
+
+/** A test for any of these kinds, each given as `Kind.group`. */
+export function kindTest(...keys: string[]): (object: GroupKind) => boolean {
+  const kinds = new Set(keys.map((key) => key.split('.')[0]));
+  const wanted = new Set(keys);
+  return (object) => kinds.has(object.kind) && wanted.has(kindKey(object));
+}
+
+export const isNamespace = kindTest('Namespace');
+export const isCrd = kindTest('CustomResourceDefinition.apiextensions.k8s.io');
+/** Deleting one deletes all that it holds. */
+export const isContainer = (object: GroupKind): boolean => isNamespace(object) || isCrd(object);
+
+export const isClaim = kindTest('PersistentVolumeClaim');
+export const isVolume = kindTest('PersistentVolume');
+export const isSecret = kindTest('Secret');
+export const isService = kindTest('Service');
+export const isEndpoints = kindTest('Endpoints');
+export const isIngress = kindTest('Ingress.networking.k8s.io');
+export const isStatefulSet = kindTest('StatefulSet.apps');
+
+export const isWorkload = kindTest(
+  'Pod',
+  'ReplicationController',
+  'Deployment.apps',
+  'ReplicaSet.apps',
+  'StatefulSet.apps',
+  'DaemonSet.apps',
+  'Job.batch',
+  'CronJob.batch',
+);
+
+export const isAdmission = kindTest(
+  'ValidatingWebhookConfiguration.admissionregistration.k8s.io',
+  'MutatingWebhookConfiguration.admissionregistration.k8s.io',
+  'APIService.apiregistration.k8s.io',
+);
+
+export const isGitOps = kindTest(
+  'Kustomization.kustomize.toolkit.fluxcd.io',
+  'HelmRelease.helm.toolkit.fluxcd.io',
+  'Application.argoproj.io',
+  'ApplicationSet.argoproj.io',
+);
+
+export const isKubeBlocksCluster = kindTest('Cluster.apps.kubeblocks.io');
+export const isHostedCluster = kindTest('HostedCluster.hypershift.openshift.io');
+
+export const RBAC = 'rbac.authorization.k8s.io';
+export const isBinding = kindTest(`RoleBinding.${RBAC}`, `ClusterRoleBinding.${RBAC}`);

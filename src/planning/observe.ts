@@ -1,0 +1,87 @@
+import { isBuiltIn, type ResourceType } from '../kube/discovery.ts';
+import type { Item } from '../kube/item.ts';
+import type { Reader } from '../kube/reader.ts';
+import type { Entry } from '../model/plan.ts';
+import { kindKey, resourceKey } from '../model/ref.ts';
+import { closure, Graph } from './graph.ts';
+import * as kinds from './kinds.ts';
+import { gitOpsClaims } from './rules/gitops.ts';
+
+/** The kinds of which rules read more than metadata. Secrets and ConfigMaps are never among them. */
+const NEEDS_BODY = [
+  kinds.isWorkload,
+  kinds.isClaim,
+  kinds.isService,
+  kinds.isIngress,
+  kinds.isAdmission,
+  kinds.isKubeBlocksCluster,
+  kinds.isHostedCluster,
+];
+
+/** Metadata of every kind, wherever a deletion of the seeds could spread. */
+async function listAround(reader: Reader, seeds: Item[], ledger: Entry[]): Promise<Item[]> {
+  const namespaces = new Set(seeds.flatMap((item) => (kinds.isNamespace(item) ? item.name : item.namespace || [])));
+  const clusterScoped = seeds.filter((item) => !item.namespace && !kinds.isVolume(item));
+  const crds = new Set(clusterScoped.filter(kinds.isCrd).map(({ name }) => name));
+  // A cluster-scoped object can own things anywhere. A review looks that far only if it was seen to own something.
+  const owners = new Set(ledger.flatMap((entry) => [...(entry.owners ?? []), ...(entry.detach ?? [])]));
+  const everywhere = clusterScoped.some(({ uid }) => ledger.length === 0 || owners.has(uid) || crds.size > 0);
+
+  const listType = async (type: ResourceType): Promise<Item[]> => {
+    if (!type.namespaced) return clusterScoped.length > 0 ? ((await reader.tryList(type)) ?? []) : [];
+    const all = everywhere || crds.has(resourceKey(type)) ? await reader.tryList(type) : undefined;
+    return all ?? reader.listIn(type, namespaces);
+  };
+  return (await Promise.all(reader.deletableTypes.map(listType))).flat();
+}
+
+/** Bodies of the objects that may go, and of those that bear on them: volumes, RBAC and GitOps objects. */
+async function listDetails(reader: Reader, candidates: Item[], firstLook: boolean): Promise<Item[]> {
+  const reads: Promise<Item[]>[] = [];
+  const readIn = (kind: { group: string; kind: string }, near: Item[]): void => {
+    const type = reader.catalog.find(kind);
+    if (type && near.length > 0) reads.push(reader.listIn(type, new Set(near.map((item) => item.namespace)), true));
+  };
+  const readAll = (kind: { group: string; kind: string }): void =>
+    void reads.push(reader.optional(kind, { full: true }));
+
+  const bodiless = candidates.filter((item) => !item.body && NEEDS_BODY.some((test) => test(item)));
+  for (const items of Map.groupBy(bodiless, kindKey).values()) if (items[0]) readIn(items[0], items);
+
+  const storage = candidates.filter((item) => kinds.isClaim(item) || kinds.isStatefulSet(item));
+  readIn({ group: 'apps', kind: 'StatefulSet' }, storage);
+  readIn({ group: '', kind: 'PersistentVolumeClaim' }, storage);
+  if (storage.length > 0 || candidates.some(kinds.isVolume)) readAll({ group: '', kind: 'PersistentVolume' });
+
+  const workloads = candidates.filter(kinds.isWorkload);
+  const served = storage.length > 0 || candidates.some((item) => !isBuiltIn(item) || kinds.isCrd(item));
+  if (served && workloads.length > 0) {
+    for (const kind of ['Role', 'RoleBinding'])
+      readIn(
+        { group: kinds.RBAC, kind },
+        candidates.filter((item) => item.namespace),
+      );
+    for (const kind of ['ClusterRole', 'ClusterRoleBinding']) readAll({ group: kinds.RBAC, kind });
+    // Their conversion webhooks are part of the operator.
+    const crds = candidates.filter((item) => kinds.isCrd(item) && firstLook);
+    reads.push(Promise.all(crds.map((crd) => reader.get(crd))).then((items) => items.flatMap((item) => item ?? [])));
+  }
+
+  const managers = reader.catalog.types.filter(kinds.isGitOps);
+  if (firstLook && managers.length > 0 && candidates.some((item) => gitOpsClaims(item).length > 0))
+    managers.forEach(readAll);
+  return (await Promise.all(reads)).flat();
+}
+
+/** Reads all that the rules need to know about these objects, with a few requests for each kind and none per object. */
+export async function observe(reader: Reader, seeds: Item[], ledger: Entry[]): Promise<Graph> {
+  if (seeds.length === 0) return new Graph([]);
+  const around = new Graph([...seeds, ...(await listAround(reader, seeds, ledger))]);
+  const start = [
+    ...seeds.flatMap(({ uid }) => around.get(uid) ?? []),
+    ...ledger.flatMap(({ uid }) => around.dependentsOf(uid)),
+  ];
+  const candidates = closure(start, (item) => [...around.dependentsOf(item.uid), ...around.contentsOf(item)]);
+  const details = await listDetails(reader, [...candidates], ledger.length === 0);
+  return details.length > 0 ? new Graph([...around.items, ...details]) : around;
+}

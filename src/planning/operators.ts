@@ -1,0 +1,54 @@
+import type { Item, Json } from '../kube/item.ts';
+import type { Ref } from '../model/ref.ts';
+import { append, type Graph } from './graph.ts';
+import { isBinding, RBAC } from './kinds.ts';
+import { podOf, serviceAccountOf } from './workloads.ts';
+
+export type Resource = Pick<Ref, 'group' | 'resource'>;
+
+const WRITE_VERBS = ['update', 'patch', 'delete', '*'];
+
+export function resourceOfCrd({ name }: Item): Resource {
+  const dot = name.indexOf('.');
+  return { resource: name.slice(0, dot), group: name.slice(dot + 1) };
+}
+
+/** Tells operators from other workloads by what their ServiceAccount may write. */
+export class Operators {
+  readonly #graph: Graph;
+  readonly #bindings = new Map<string, Item[]>();
+
+  constructor(graph: Graph) {
+    this.#graph = graph;
+    for (const binding of graph.ofKind(isBinding)) {
+      for (const subject of binding.body?.subjects ?? []) {
+        if (subject.kind !== 'ServiceAccount') continue;
+        append(this.#bindings, `${subject.namespace ?? binding.namespace}/${subject.name}`, binding);
+      }
+    }
+  }
+
+  /** The bindings of a workload's ServiceAccount, and their roles. */
+  rbacOf(workload: Item): Item[] {
+    const bindings = podOf(workload) && this.#bindings.get(`${workload.namespace}/${serviceAccountOf(workload)}`);
+    return (bindings ?? []).flatMap((binding) => {
+      const { kind, name } = binding.body?.roleRef ?? {};
+      const role = this.#graph.named({ group: RBAC, kind, name, namespace: kind === 'Role' ? binding.namespace : '' });
+      return role ? [binding, role] : [binding];
+    });
+  }
+
+  /** The rule must name the group. A wildcard there, as in cluster-admin, says nothing of what a workload is for. */
+  writes(workload: Item, resources: Resource[]): boolean {
+    const rules: Json[] = this.rbacOf(workload).flatMap((role) => role.body?.rules ?? []);
+    return rules.some(
+      (rule) =>
+        rule.verbs?.some((verb: string) => WRITE_VERBS.includes(verb)) &&
+        resources.some(
+          ({ group, resource }) =>
+            rule.apiGroups?.includes(group) &&
+            rule.resources?.some((name: string) => name.split('/')[0] === resource || (name === '*' && group !== '')),
+        ),
+    );
+  }
+}

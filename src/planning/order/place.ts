@@ -1,0 +1,109 @@
+import { isBuiltIn } from '../../kube/discovery.ts';
+import type { Item } from '../../kube/item.ts';
+import { nameKey } from '../../model/ref.ts';
+import { TIER } from '../../model/steps.ts';
+import { append, closure } from '../graph.ts';
+import { isClaim, isVolume, isWorkload } from '../kinds.ts';
+import { isBookkeeping } from '../rules/bookkeeping.ts';
+import { orphaningOwners } from '../rules/detach.ts';
+import { type Doom, doomedItems, type Fates, type Situation } from '../situation.ts';
+import { mountsOf } from '../workloads.ts';
+import { naturalTiers } from './tiers.ts';
+
+export interface Placement {
+  item: Item;
+  action: 'delete' | 'cascade' | 'await';
+  tier: number;
+  /** The owners, or the container, whose going it follows. */
+  follows: Item[];
+  /** Only its Namespace's or CRD's deletion removes it. */
+  withContainer?: boolean;
+  orphan?: boolean;
+  /** Set by `sequence`: what must be gone before it, and the length of the longest such chain in its tier. */
+  after: Set<Placement>;
+  depth: number;
+}
+
+type Spot = Pick<Placement, 'action' | 'tier' | 'follows' | 'withContainer'>;
+
+/** Gives each doomed object its tier, and says whether we delete it or it goes with something else. */
+export function place(situation: Situation, fates: Fates): Map<string, Placement> {
+  const { graph, members, previous, gone, request } = situation;
+  const naturalTier = naturalTiers(situation, fates);
+  const orphaning = orphaningOwners(situation, fates);
+  const earlierNames = new Set(situation.ledger.map(nameKey));
+  const placed = new Map<string, Placement>();
+
+  const doomedOwners = (item: Item): Item[] => graph.ownersOf(item).flatMap((uid) => fates.doomed.get(uid)?.item ?? []);
+  const mountedBy = new Map<Item, Item[]>();
+  for (const workload of doomedItems(fates).filter(isWorkload)) {
+    for (const claim of mountsOf(graph, workload).filter(isClaim)) append(mountedBy, claim, workload);
+  }
+
+  const goneTier = (item: Item): number => members.get(item.uid)?.goneTier ?? placementOf(item).tier;
+  const latest = (items: Item[], floor: number): number =>
+    items.reduce((most, item) => Math.max(most, goneTier(item)), floor);
+
+  const isOwned = (item: Item): boolean => {
+    const owners = graph.ownersOf(item);
+    if (owners.length === 0 || !owners.every((uid) => fates.doomed.has(uid) || gone.has(uid))) return false;
+    // In a cycle of owners, nothing goes unless we delete it.
+    return !closure(doomedOwners(item), doomedOwners).has(item);
+  };
+
+  const withOwners = (item: Item, own: number, direct: boolean): Spot => {
+    const follows = doomedOwners(item);
+    const tier = follows.length > 0 ? latest(follows, Number.NEGATIVE_INFINITY) : (previous.get(item.uid)?.tier ?? own);
+    // Deleting a volume's object ourselves could leak the storage behind it.
+    if (isVolume(item)) return { action: members.has(item.uid) ? 'delete' : 'await', tier, follows };
+    const uncontrolled = direct && !item.owners.some((owner) => owner.controller);
+    const needsOperator = item.finalizers.length > 0 && own < TIER.operators && tier >= TIER.operators;
+    if (own < tier && (uncontrolled || needsOperator || own === TIER.admission)) {
+      return { action: 'delete', tier: own, follows: [] };
+    }
+    const orphaned = request.cascade === 'orphan' || [item, ...follows].some((each) => orphaning.has(each));
+    return { action: orphaned ? 'delete' : 'cascade', tier, follows };
+  };
+
+  const spotOf = ({ item, container }: Doom): Spot => {
+    const member = members.get(item.uid);
+    const entry = previous.get(item.uid);
+    const own = member?.tier ?? naturalTier(item);
+    if (member?.action === 'await') return { action: 'await', tier: own, follows: [] };
+    if (member?.tier !== undefined || member?.dropFinalizers) return { action: 'delete', tier: own, follows: [] };
+    if (isOwned(item)) return withOwners(item, own, !!member || !!container);
+
+    const putBack = !entry && earlierNames.has(nameKey(item));
+    if (container && !member) {
+      const left =
+        putBack || entry?.withContainer || situation.undeletable?.has(item.uid) || isBookkeeping(situation, item);
+      if (left || placementOf(container).action !== 'delete') {
+        return { action: 'cascade', tier: goneTier(container), follows: [container], withContainer: true };
+      }
+    }
+    // Whatever put it back may be one of the operators, so it gets its next turn after them.
+    const floor = putBack && (isBuiltIn(item) || item.finalizers.length === 0) ? Math.max(own, TIER.config) : own;
+    const lastUser = latest(mountedBy.get(item) ?? [], Number.NEGATIVE_INFINITY);
+    return { action: 'delete', tier: entry?.tier ?? (lastUser > floor ? lastUser + 1 : floor), follows: [] };
+  };
+
+  function placementOf(item: Item): Placement {
+    const known = placed.get(item.uid);
+    if (known) return known;
+    // Entered before it is worked out, in case the question leads back here.
+    const placement: Placement = {
+      item,
+      action: 'delete',
+      tier: naturalTier(item),
+      follows: [],
+      after: new Set(),
+      depth: 0,
+    };
+    placed.set(item.uid, placement);
+    const doom = fates.doomed.get(item.uid);
+    return Object.assign(placement, doom && spotOf(doom), { orphan: orphaning.has(item) });
+  }
+
+  for (const { item } of fates.doomed.values()) placementOf(item);
+  return placed;
+}

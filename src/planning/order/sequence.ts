@@ -1,0 +1,105 @@
+import type { Blocker } from '../../model/blocker.ts';
+import { BlockedError } from '../../model/errors.ts';
+import { DEPENDS_ON } from '../../model/markers.ts';
+import { describe } from '../../model/ref.ts';
+import { dependenciesOf } from '../depends-on.ts';
+import { append, closure } from '../graph.ts';
+import { isContainer, isVolume } from '../kinds.ts';
+import type { Situation } from '../situation.ts';
+import type { Placement } from './place.ts';
+
+type Placements = Map<string, Placement>;
+
+function linkDependencies(situation: Situation, placements: Placements): void {
+  const leaders = (each: Placement): Placement[] => each.follows.flatMap(({ uid }) => placements.get(uid) ?? []);
+  const followers = new Map<Placement, Placement[]>();
+  for (const each of placements.values()) for (const leader of leaders(each)) append(followers, leader, each);
+
+  const problems: Blocker[] = [];
+  for (const dependent of placements.values()) {
+    const { found, malformed } = dependenciesOf(situation, dependent.item);
+    for (const reference of malformed) {
+      problems.push({
+        cause: 'depends-on',
+        message: `${describe(dependent.item)} has a malformed ${DEPENDS_ON}: "${reference}"`,
+        fix: 'Write it as GROUP/KIND/NAME or GROUP/namespaces/NAMESPACE/KIND/NAME, or --keep the object.',
+      });
+    }
+    const dependencies = found.flatMap(({ uid }) => placements.get(uid) ?? []);
+    if (dependencies.length === 0) continue;
+    // An object is gone only once its followers are, and a follower stands only as long as its leaders do.
+    const going = closure([dependent], (each) => followers.get(each) ?? []);
+    const ownLeaders = closure(leaders(dependent), leaders);
+    for (const dependency of dependencies) {
+      if (dependency !== dependent && going.has(dependency)) continue;
+      for (const held of closure([dependency], (each) => (each.action === 'delete' ? [] : leaders(each)))) {
+        if (!ownLeaders.has(held)) for (const each of going) held.after.add(each);
+      }
+    }
+    // An edge may pull a Namespace or CRD forward, and then its contents must come along.
+    for (const content of isContainer(dependent.item) ? situation.graph.contentsOf(dependent.item) : []) {
+      const inside = placements.get(content.uid);
+      if (inside && !going.has(inside)) dependent.after.add(inside);
+    }
+  }
+  if (problems.length > 0) throw new BlockedError(problems);
+}
+
+function refuseCycle(unsorted: Set<Placement>): never {
+  const path = new Set<Placement>();
+  let [at] = unsorted;
+  for (; at && !path.has(at); at = at.after.values().find((each) => unsorted.has(each))) path.add(at);
+  const walked = [...path];
+  const cycle = [...walked.slice(at ? walked.indexOf(at) : 0), ...(at ? [at] : [])].reverse();
+  throw new BlockedError({
+    cause: 'cycle',
+    message: `these depend on each other: ${cycle.map(({ item }) => describe(item)).join(' -> ')}`,
+    fix: `Remove one ${DEPENDS_ON} annotation from the cycle.`,
+  });
+}
+
+/** Each placement after all that it waits for. */
+function sort(placements: Placement[]): Placement[] {
+  const waiters = new Map<Placement, Placement[]>();
+  const waitingFor = new Map(placements.map((each) => [each, each.after.size]));
+  for (const each of placements) for (const earlier of each.after) append(waiters, earlier, each);
+  const sorted = placements.filter((each) => each.after.size === 0);
+  for (const earlier of sorted) {
+    for (const waiter of waiters.get(earlier) ?? []) {
+      const left = (waitingFor.get(waiter) ?? 0) - 1;
+      waitingFor.set(waiter, left);
+      if (left === 0) sorted.push(waiter);
+    }
+  }
+  if (sorted.length < placements.length) refuseCycle(new Set(placements).difference(new Set(sorted)));
+  return sorted;
+}
+
+/**
+ * Adds the edges that override tiers. Against its tier, the dependent moves forward rather than the dependency back:
+ * a custom resource that waited for a ConfigMap's turn would outlive its operator.
+ */
+export function sequence(situation: Situation, placements: Placements): void {
+  const { previous, ledger } = situation;
+  for (const each of placements.values()) {
+    const { uid, body } = each.item;
+    const earlier = [
+      ...each.follows.map((leader) => leader.uid),
+      ...(previous.get(uid)?.after ?? []).map((at) => ledger[at]?.uid),
+      isVolume(each.item) ? body?.spec?.claimRef?.uid : undefined,
+    ];
+    for (const other of earlier.flatMap((otherUid) => placements.get(otherUid) ?? [])) each.after.add(other);
+  }
+  linkDependencies(situation, placements);
+
+  const sorted = sort([...placements.values()]);
+  for (const each of sorted.toReversed()) {
+    for (const earlier of each.after) earlier.tier = Math.min(earlier.tier, each.tier);
+  }
+  for (const each of sorted) {
+    for (const earlier of each.after) {
+      if (earlier.tier < each.tier) each.after.delete(earlier);
+      else each.depth = Math.max(each.depth, earlier.depth + (each.action === 'delete' ? 1 : 0));
+    }
+  }
+}

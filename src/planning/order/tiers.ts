@@ -1,0 +1,53 @@
+import { isBuiltIn } from '../../kube/discovery.ts';
+import type { Item } from '../../kube/item.ts';
+import { resourceKey } from '../../model/ref.ts';
+import { TIER } from '../../model/steps.ts';
+import { closure } from '../graph.ts';
+import {
+  isAdmission,
+  isClaim,
+  isCrd,
+  isGitOps,
+  isIngress,
+  isNamespace,
+  isService,
+  isVolume,
+  isWorkload,
+} from '../kinds.ts';
+import { resourceOfCrd } from '../operators.ts';
+import { doomedItems, type Fates, type Situation } from '../situation.ts';
+
+const VOLUMES = [{ group: '', resource: 'persistentvolumes' }];
+
+/** After the claims that other operators mount, which follow those operators. */
+const STORAGE_DRIVERS = TIER.operators + 2;
+
+function tierOfKind(item: Item): number {
+  if (isGitOps(item)) return TIER.gitOps;
+  if (!isBuiltIn(item) || isIngress(item)) return TIER.custom;
+  if (isService(item) && item.body?.spec?.type === 'LoadBalancer') return TIER.custom;
+  if (isAdmission(item)) return TIER.admission;
+  if (isWorkload(item)) return TIER.workloads;
+  if (isClaim(item) || isVolume(item)) return TIER.claims;
+  if (isCrd(item)) return TIER.crds;
+  return isNamespace(item) ? TIER.namespaces : TIER.config;
+}
+
+/** The tier that each doomed object would have if nothing owned it. */
+export function naturalTiers({ operators }: Situation, fates: Fates): (item: Item) => number {
+  const doomed = doomedItems(fates);
+  const served = doomed.flatMap((item) => (isCrd(item) ? [resourceOfCrd(item)] : isBuiltIn(item) ? [] : [item]));
+  const custom = [...new Map(served.map((resource) => [resourceKey(resource), resource])).values()];
+
+  const tiers = new Map<Item, number>();
+  for (const workload of doomed.filter(isWorkload)) {
+    if (operators.writes(workload, VOLUMES)) tiers.set(workload, STORAGE_DRIVERS);
+    else if (operators.writes(workload, custom)) tiers.set(workload, TIER.operators);
+  }
+  // A custom resource that owns an operator, as OLM's do, would take it along too early.
+  const ownersOf = (item: Item): Item[] => item.owners.flatMap(({ uid }) => fates.doomed.get(uid)?.item ?? []);
+  for (const owner of closure(tiers.keys(), ownersOf)) {
+    if (!isBuiltIn(owner)) tiers.set(owner, TIER.operatorOwners);
+  }
+  return (item) => tiers.get(item) ?? tierOfKind(item);
+}

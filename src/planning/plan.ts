@@ -1,0 +1,57 @@
+import type { Kube } from '../kube/kube.ts';
+import { Reader } from '../kube/reader.ts';
+import { BlockedError } from '../model/errors.ts';
+import { describeTarget } from '../model/identity.ts';
+import { MARK } from '../model/outcomes.ts';
+import type { ClusterInfo, Playbook } from '../model/plan.ts';
+import type { Request } from '../model/request.ts';
+import { assemble, checkObjectLimit } from './assemble.ts';
+import { type OpenCleanup, planCleanups } from './cleanups.ts';
+import { observe } from './observe.ts';
+import { deniedWrites, refuseDenied } from './permissions.ts';
+import { resolveKeepFlags } from './rules/keep-flag.ts';
+import type { Facts } from './situation.ts';
+import { scopeOf } from './targets/index.ts';
+
+export interface Planning {
+  kube: Kube;
+  cluster: ClusterInfo;
+  openCleanup: OpenCleanup;
+  /** Access reviews are POSTs, so a plan that is only shown leaves them out. */
+  checkPermissions: boolean;
+}
+
+/** Reads the cluster and works out a request's plan. Throws InputError, or BlockedError to refuse. */
+export async function makePlan(request: Request, planning: Planning): Promise<Playbook> {
+  const { kube, cluster } = planning;
+  const reader = await Reader.open(kube);
+  const keepFlags = resolveKeepFlags(request.keep, reader.catalog, true);
+  const scope = await scopeOf({ reader, request, cluster });
+  checkObjectLimit(scope.members.length);
+
+  const requested = request.cleanups.map(({ name, scope }) => ({ provider: name, scope }));
+  const seeds = scope.members.map(({ item }) => item);
+  const [graph, cleanups] = await Promise.all([
+    observe(reader, seeds, []),
+    planCleanups([...(scope.cleanups ?? []), ...requested], planning.openCleanup),
+  ]);
+
+  const facts: Facts = { request, scope, graph, keepFlags, unread: reader.unread, ledger: [] };
+  const { absent = [], notes = [], events = [], live = false, memory, stuckHint, steps = [] } = scope;
+  const target = describeTarget(request.target, cluster);
+  const base = { request, cluster, target, absent, notes, events, live, memory, stuckHint, ...cleanups };
+  base.steps = [...steps, ...cleanups.steps];
+  const playbook = assemble(facts, base);
+
+  const denied = planning.checkPermissions ? await deniedWrites(kube, playbook) : [];
+  if (denied.length === 0) return playbook;
+  // What we may not delete inside a doomed Namespace or CRD still goes with it.
+  const fallback = assemble({ ...facts, undeletable: new Set(denied.map(({ object }) => object.uid)) }, base);
+  const carried = new Set(fallback.objects.filter((entry) => entry.withContainer).map(({ uid }) => uid));
+  const refusals = refuseDenied(denied.filter(({ object }) => !carried.has(object.uid)));
+  if (refusals.length > 0) throw new BlockedError(refusals);
+  return fallback;
+}
+
+export const initialOutcomes = ({ objects }: Playbook): string =>
+  objects.map((entry) => (entry.action === 'keep' ? MARK.kept : MARK.pending)).join('');

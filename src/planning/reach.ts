@@ -1,0 +1,89 @@
+import type { Item } from '../kube/item.ts';
+import { describe } from '../model/ref.ts';
+import { isContainer, isEndpoints, isVolume } from './kinds.ts';
+import { isBookkeeping } from './rules/bookkeeping.ts';
+import { keptByFlag } from './rules/keep-flag.ts';
+import { keptByMarker } from './rules/keep-markers.ts';
+import { residueCauses } from './rules/residue.ts';
+import { keptVolume } from './rules/volumes.ts';
+import type { Keep } from './scope.ts';
+import { type Doom, type Situation, wasDoomed } from './situation.ts';
+
+/** The rules that need to see only the object itself. `--keep` precedes markers, as it is how one accepts them. */
+function keptAlone(situation: Situation, { item, via }: Doom): Keep | undefined {
+  // Once our DELETE has been accepted there is no way back.
+  if (item.deletionTimestamp && wasDoomed(situation, item)) return undefined;
+  const entry = situation.previous.get(item.uid);
+  if (entry?.keptBy) return { item, via: entry.via, by: entry.keptBy, reason: entry.reason };
+  const member = situation.members.get(item.uid);
+  const found =
+    (member?.action === 'keep' ? { by: 'target' as const, reason: member.reason } : undefined) ??
+    keptByFlag(situation, item) ??
+    keptByMarker(situation, item) ??
+    keptVolume(situation, item, via);
+  return found && { item, via, ...found };
+}
+
+/**
+ * Follows a deletion from the members to all that it would take along, stopping at survivors, which it adds to `kept`.
+ * With `ownOnly`, it opens only the Namespaces and CRDs that the user named; what it finds is then ours to delete.
+ */
+export function reach(situation: Situation, kept: Map<string, Keep>, ownOnly: boolean): Map<string, Doom> {
+  const { graph, gone, request, templateClaims } = situation;
+  const doomed = new Map<string, Doom>();
+  const emptied = new Set<Item>();
+
+  const visit = (doom: Doom): void => {
+    const { item } = doom;
+    const known = doomed.get(item.uid);
+    if (known) {
+      known.container ??= doom.container;
+      return;
+    }
+    const keep = kept.get(item.uid) ?? keptAlone(situation, doom);
+    if (!keep) {
+      doomed.set(item.uid, doom);
+      return;
+    }
+    kept.set(item.uid, keep);
+    // A named Namespace that has to stay is still emptied of everything else, unless it is itself marked.
+    if (doom.via === 'explicit' && isContainer(item) && !keptByMarker(situation, item)) emptied.add(item);
+  };
+
+  const visitDependents = (uid: string, owner: string, explicit: boolean): void => {
+    for (const item of graph.dependentsOf(uid)) {
+      if (request.cascade === 'orphan' && !isVolume(item) && !isEndpoints(item)) continue;
+      if (!graph.ownersOf(item).every((other) => doomed.has(other) || gone.has(other))) continue;
+      visit({ item, via: 'owner', reason: `${isVolume(item) ? 'bound to' : 'owned by'} ${owner}`, explicit });
+    }
+  };
+
+  for (const { item, via, reason } of situation.members.values())
+    visit({ item, via, reason, explicit: via === 'explicit' });
+  for (const uid of gone) {
+    const entry = situation.previous.get(uid);
+    if (entry) visitDependents(uid, describe(entry), entry.via === 'explicit');
+  }
+  for (const container of emptied) {
+    for (const item of graph.contentsOf(container)) {
+      if (isBookkeeping(situation, item)) continue;
+      visit({ item, via: 'container', reason: `in ${describe(container)}`, explicit: true });
+    }
+  }
+
+  // The map grows while it is walked.
+  for (const { item, explicit } of doomed.values()) {
+    visitDependents(item.uid, describe(item), explicit);
+    for (const claim of templateClaims.of(item)) {
+      if (!templateClaims.setsOf(claim).every((set) => doomed.has(set.uid))) continue;
+      visit({ item: claim, via: 'residue', reason: `claim of ${describe(item)}`, explicit });
+    }
+    if (!isContainer(item) || (ownOnly && !explicit)) continue;
+    const causes = residueCauses(situation, item, doomed);
+    for (const content of graph.contentsOf(item)) {
+      const reason = causes.get(content) ?? `in ${describe(item)}`;
+      visit({ item: content, via: 'container', reason, explicit, container: item });
+    }
+  }
+  return doomed;
+}

@@ -1,0 +1,125 @@
+import type { Item } from '../kube/item.ts';
+import type { Kube } from '../kube/kube.ts';
+import { Reader } from '../kube/reader.ts';
+import type { Blocker } from '../model/blocker.ts';
+import { isGone, isTerminating, MARK, markGone } from '../model/outcomes.ts';
+import type { Entry, Playbook } from '../model/plan.ts';
+import { describe, nameKey } from '../model/ref.ts';
+import type { Step } from '../model/steps.ts';
+import { assemble } from './assemble.ts';
+import { isEndpoints } from './kinds.ts';
+import { observe } from './observe.ts';
+import { resolveKeepFlags } from './rules/keep-flag.ts';
+import type { Member, Scope } from './scope.ts';
+import { isFixed } from './steps.ts';
+import { scopeOf } from './targets/index.ts';
+
+export interface Review {
+  /** Its entries have the positions that they had before. */
+  playbook: Playbook;
+  outcomes: string;
+  /** The steps that are still to do. */
+  steps: Step[];
+  /** Something would now be done differently, not merely less. */
+  changed: boolean;
+  /** Objects that keep coming back. */
+  blockers: Blocker[];
+}
+
+const PUT_BACKS_TOLERATED = 2;
+
+export const isPinned = ({ via }: Pick<Entry, 'via'>): boolean => via === 'explicit' || via === 'named';
+
+/** The mark of an entry, given whatever has its name now. */
+export function markOf(entry: Entry, mark: string | undefined, now: Item | undefined): string {
+  const alive = now?.uid === entry.uid;
+  if (entry.action === 'keep') {
+    if (alive && (entry.churns || !now.deletionTimestamp)) return MARK.kept;
+    return entry.churns ? MARK.absent : MARK.lost;
+  }
+  if (mark && isGone(mark)) return mark;
+  if (!alive) return markGone(mark, !!now && isPinned(entry));
+  if (now.deletionTimestamp) return mark && isTerminating(mark) ? mark : MARK.terminating;
+  return mark === MARK.failed ? mark : MARK.pending;
+}
+
+/** An entry that stays in scope even if nothing leads to it any more, as a member. */
+function carried(entry: Entry, item: Item): Member | undefined {
+  const { via, reason, action, tier, goneTier, dropFinalizers, propagation } = entry;
+  // Its link to the scope went with the owner, the StatefulSet or the Service that we deleted.
+  const unlinked = via === 'residue' || (via === 'owner' && (action === 'delete' || isEndpoints(entry)));
+  if (action !== 'keep' && !isPinned(entry) && !unlinked && !item.deletionTimestamp) return undefined;
+  const placed = action === 'await' || (action === 'delete' && !unlinked && !entry.after);
+  const wish = action === 'cascade' ? undefined : action;
+  return { item, via, reason, action: wish, tier: placed ? tier : undefined, goneTier, dropFinalizers, propagation };
+}
+
+const instructionsOf = ({ action, tier, propagation, stamp, dropFinalizers, patch }: Entry): string =>
+  JSON.stringify(action === 'keep' ? [patch] : [action, tier, propagation, stamp, dropFinalizers]);
+
+function differs(before: Entry | undefined, after: Entry, mark: string | undefined): boolean {
+  if (before === after) return false;
+  if (!before || (before.action === 'keep') !== (after.action === 'keep')) return true;
+  if (after.detach?.some((owner) => !before.detach?.includes(owner))) return true;
+  return !isTerminating(mark) && instructionsOf(before) !== instructionsOf(after);
+}
+
+function putBackBlockers(objects: Entry[], from: number, managerOf: (entry: Entry) => string | undefined): Blocker[] {
+  const late = objects.slice(from).filter((entry) => entry.action === 'delete');
+  const namesakes = late.length > 0 ? Map.groupBy(objects, nameKey) : undefined;
+  return late
+    .filter((entry) => (namesakes?.get(nameKey(entry))?.length ?? 0) > PUT_BACKS_TOLERATED)
+    .slice(0, 10)
+    .map((entry) => ({
+      cause: 'recreated',
+      message: `${describe(entry)} keeps being put back by ${managerOf(entry) ?? 'an unknown manager'}`,
+      fix: 'Stop that manager, or remove the object from its configuration.',
+    }));
+}
+
+/** Plans again for what remains of a run, by the same rules. Throws BlockedError where a new plan would be refused. */
+export async function review(kube: Kube, playbook: Playbook, outcomes: string, done: string[]): Promise<Review> {
+  const { request, cluster, objects: ledger } = playbook;
+  const reader = await Reader.open(kube);
+  const owed = ledger.filter((_, at) => !isGone(outcomes[at]));
+  const [found, asked] = await Promise.all([
+    reader.find(owed),
+    playbook.live ? scopeOf({ reader, request, cluster, previous: playbook }) : ({ members: [] } as Scope),
+  ]);
+  const now = new Map(owed.map((entry, at) => [entry.uid, found[at]]));
+  const alive = owed.flatMap((entry, at) => (found[at]?.uid === entry.uid ? [{ entry, item: found[at] }] : []));
+
+  const fresh = asked.members.filter((member) => !isPinned(member) || now.has(member.item.uid));
+  const members = [...fresh, ...alive.flatMap(({ entry, item }) => carried(entry, item) ?? [])];
+  const graph = await observe(reader, [...alive.map(({ item }) => item), ...fresh.map(({ item }) => item)], ledger);
+
+  const isSettledStep = (step: Step): boolean =>
+    !asked.steps || done.includes(step.id) || step.type === 'cleanup' || step.type === 'guard';
+  const settled = playbook.steps.filter((step) => isFixed(step) && isSettledStep(step));
+  const fixed = [...settled, ...(asked.steps ?? []).filter(({ id }) => !settled.some((step) => step.id === id))];
+  const next = assemble(
+    {
+      request,
+      scope: { ...asked, members, live: playbook.live },
+      graph,
+      keepFlags: resolveKeepFlags(request.keep, reader.catalog, false),
+      unread: reader.unread,
+      ledger,
+      detached: done.includes('keep'),
+    },
+    { ...playbook, steps: fixed, events: asked.events ?? playbook.events, memory: asked.memory ?? playbook.memory },
+  );
+
+  const marks = next.objects.map((entry, at) =>
+    markOf(entry, outcomes[at], now.get(entry.uid) ?? graph.get(entry.uid)),
+  );
+  const fixedOf = ({ steps }: Playbook): string => JSON.stringify(steps.filter(isFixed));
+  return {
+    playbook: next,
+    outcomes: marks.join(''),
+    steps: next.steps.filter((step) => !isFixed(step) || !done.includes(step.id)),
+    changed:
+      next.objects.some((entry, at) => differs(ledger[at], entry, marks[at])) || fixedOf(next) !== fixedOf(playbook),
+    blockers: putBackBlockers(next.objects, ledger.length, ({ uid }) => graph.get(uid)?.manager),
+  };
+}

@@ -1,0 +1,17 @@
+import type { Item } from '../../kube/item.ts';
+import { kindKey } from '../../model/ref.ts';
+import type { Situation } from '../situation.ts';
+
+/** What a cluster puts into every namespace. */
+const FIXTURES = new Set([
+  'ServiceAccount/default',
+  'ConfigMap/kube-root-ca.crt',
+  'ConfigMap/openshift-service-ca.crt',
+  'ConfigMap/istio-ca-root-cert',
+]);
+
+/** Nobody's work: it neither keeps a Namespace nor needs a DELETE of its own. */
+export function isBookkeeping({ scope }: Situation, item: Item): boolean {
+  const kind = kindKey(item);
+  return kind === 'Lease.coordination.k8s.io' || FIXTURES.has(`${kind}/${item.name}`) || !!scope.isBookkeeping?.(item);
+}

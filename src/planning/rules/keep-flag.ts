@@ -1,0 +1,33 @@
+import type { Catalog } from '../../kube/discovery.ts';
+import type { Item } from '../../kube/item.ts';
+import { InputError } from '../../model/errors.ts';
+import { kindKey } from '../../model/ref.ts';
+import type { Keep } from '../scope.ts';
+import { doomedItems, type Fates, type KeepFlag, type Situation } from '../situation.ts';
+
+/** An ambiguous kind keeps every kind that it may mean. */
+export function resolveKeepFlags(flags: string[], catalog: Catalog, strict: boolean): KeepFlag[] {
+  return flags.map((given) => {
+    const [kind = '', name] = given.split('/');
+    const kinds = catalog.matching(kind).map(kindKey);
+    if (strict && kinds.length === 0) throw new InputError(`--keep ${given}: the cluster has no kind "${kind}"`);
+    return { given, kinds, name };
+  });
+}
+
+const matches = ({ kinds, name }: KeepFlag, item: Item): boolean =>
+  (name === undefined || name === item.name) && kinds.includes(kindKey(item));
+
+export function keptByFlag({ keepFlags }: Situation, item: Item): Pick<Keep, 'by' | 'reason'> | undefined {
+  const flag = keepFlags.find((each) => matches(each, item));
+  return flag && { by: 'flag', reason: `--keep ${flag.given}` };
+}
+
+/** A mistyped name would otherwise delete the very object that it was meant to save. */
+export function checkKeepFlagsMatch({ keepFlags, graph }: Situation, fates: Fates): void {
+  for (const flag of keepFlags) {
+    const sameKind = (item: Pick<Item, 'group' | 'kind'>): boolean => flag.kinds.includes(kindKey(item));
+    if (graph.ofKind(sameKind).some((item) => matches(flag, item)) || !doomedItems(fates).some(sameKind)) continue;
+    throw new InputError(`--keep ${flag.given} names no object, while others of its kind would be deleted`);
+  }
+}

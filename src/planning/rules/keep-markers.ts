@@ -1,0 +1,28 @@
+import type { Item } from '../../kube/item.ts';
+import { MARKERS, type Marker } from '../../model/markers.ts';
+import type { Keep, Member } from '../scope.ts';
+import type { Situation } from '../situation.ts';
+
+/** Every marker on the live object or in its manifest. */
+export function markersOf(item: Item, declared?: Member['declared']): (Marker & { value: string })[] {
+  const found: (Marker & { value: string })[] = [];
+  for (const values of [item.annotations, item.labels, declared?.annotations, declared?.labels]) {
+    if (!values) continue;
+    for (const marker of MARKERS) {
+      const value = values[marker.key];
+      if (value !== undefined && marker.matches(value)) found.push({ ...marker, value });
+    }
+  }
+  return found;
+}
+
+export function honouredMarkers({ request, scope, members }: Situation, item: Item): (Marker & { value: string })[] {
+  return markersOf(item, members.get(item.uid)?.declared).filter(
+    ({ family, pruneOnly }) => !request.ignoreKeep.includes(family) && (scope.pruning || !pruneOnly),
+  );
+}
+
+export function keptByMarker(situation: Situation, item: Item): Pick<Keep, 'by' | 'reason'> | undefined {
+  const [marker] = honouredMarkers(situation, item);
+  return marker && { by: 'marker', reason: `marked ${marker.key}: ${marker.value.trim().slice(0, 80)}` };
+}

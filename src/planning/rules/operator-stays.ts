@@ -1,0 +1,49 @@
+import type { Item, Json } from '../../kube/item.ts';
+import { describe } from '../../model/ref.ts';
+import { closure, type Graph } from '../graph.ts';
+import { isAdmission, isCrd, isService, isWorkload } from '../kinds.ts';
+import { resourceOfCrd } from '../operators.ts';
+import type { KeepRule } from '../situation.ts';
+import { podOf } from '../workloads.ts';
+
+function selects(service: Item, workload: Item): boolean {
+  const selector = Object.entries(service.body?.spec?.selector ?? {});
+  const labels = podOf(workload)?.metadata?.labels ?? {};
+  return service.namespace === workload.namespace && selector.length > 0 && selector.every(([k, v]) => labels[k] === v);
+}
+
+/** The Services behind a webhook configuration, an APIService or a CRD's conversion webhook. */
+function backendsOf(graph: Graph, { body }: Item): Item[] {
+  const targets: Json[] = [
+    body?.spec?.service,
+    body?.spec?.conversion?.webhook?.clientConfig?.service,
+    ...(body?.webhooks ?? []).map((webhook: Json) => webhook.clientConfig?.service),
+  ];
+  return targets.flatMap((service) => (service && graph.named({ ...service, group: '', kind: 'Service' })) || []);
+}
+
+const admits = ({ body }: Item, group: string): boolean =>
+  body?.webhooks?.some((webhook: Json) => webhook.rules?.some((rule: Json) => rule.apiGroups?.includes(group)));
+
+/** While instances of a kept CRD survive, so do its operator and that operator's RBAC and webhooks. */
+export const keepOperators: KeepRule = ({ graph, operators }, { doomed, kept }) =>
+  [...kept.values()].flatMap((crd) => {
+    if (!isCrd(crd.item) || graph.contentsOf(crd.item).every(({ uid }) => doomed.has(uid))) return [];
+    const resource = resourceOfCrd(crd.item);
+    const workloads = graph.ofKind(isWorkload).filter(({ uid }) => doomed.has(uid) || kept.has(uid));
+    const services = graph.ofKind(isService);
+    const webhooks = graph.ofKind(isAdmission);
+    const start = [
+      ...workloads.filter((workload) => operators.writes(workload, [resource])),
+      ...webhooks.filter((webhook) => admits(webhook, resource.group)),
+      ...backendsOf(graph, crd.item),
+    ];
+    const parts = closure(start, (item) => {
+      if (isWorkload(item)) return [...operators.rbacOf(item), ...services.filter((service) => selects(service, item))];
+      if (!isService(item)) return backendsOf(graph, item);
+      const served = webhooks.filter((webhook) => backendsOf(graph, webhook).includes(item));
+      return [...served, ...workloads.filter((workload) => selects(item, workload))];
+    });
+    const reason = `part of the operator of ${describe(crd.item)}, which stays`;
+    return [...parts].map((item) => ({ item, by: 'survivor' as const, reason, neededBy: crd }));
+  });

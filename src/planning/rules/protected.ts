@@ -1,0 +1,48 @@
+import type { Item } from '../../kube/item.ts';
+import type { Blocker } from '../../model/blocker.ts';
+import { describe } from '../../model/ref.ts';
+import { address, quote } from '../../model/text.ts';
+import { isHostedCluster, isKubeBlocksCluster, isNamespace } from '../kinds.ts';
+import { doomedItems, type Fates, type Situation } from '../situation.ts';
+
+const SYSTEM_NAMESPACES = ['default', 'kube-system', 'kube-public', 'kube-node-lease'];
+const CLOUD_PLATFORMS = ['AWS', 'Azure', 'PowerVS'];
+
+export function refuseSystemNamespace(name: string): Blocker | undefined {
+  if (!SYSTEM_NAMESPACES.includes(name)) return undefined;
+  const fix = `Name the objects in it instead. If it is one of the manifests, add --keep namespace/${name}.`;
+  return { cause: 'protected', message: `${name} is a system namespace`, fix };
+}
+
+function refuse({ request }: Situation, item: Item): Blocker | undefined {
+  if (isNamespace(item)) return refuseSystemNamespace(item.name);
+  const spec = item.body?.spec;
+  if (isKubeBlocksCluster(item) && spec?.terminationPolicy === 'DoNotTerminate') {
+    return {
+      cause: 'protected',
+      message: `${describe(item)} has terminationPolicy DoNotTerminate`,
+      fix: `If it should go: kubectl patch ${address(item)} --type merge -p '{"spec":{"terminationPolicy":"Delete"}}'`,
+    };
+  }
+  const { target } = request;
+  const isTheTarget = target.type === 'hypershift' && target.name === item.name && target.namespace === item.namespace;
+  if (isHostedCluster(item) && CLOUD_PLATFORMS.includes(spec?.platform?.type) && !isTheTarget) {
+    const platform = spec.platform.type.toLowerCase();
+    return {
+      cause: 'protected',
+      message: `deleting ${describe(item)} this way would leak its ${spec.platform.type} resources`,
+      fix: `winddown destroy hypershift ${platform} --name ${quote(item.name)} --namespace ${quote(item.namespace)}`,
+    };
+  }
+  return undefined;
+}
+
+export function refuseProtected(situation: Situation, fates: Fates): Blocker[] {
+  // A system namespace is refused even where another rule happens to save it: naming it is a mistake.
+  const saved = [...fates.kept.values()]
+    .filter(
+      ({ item, by, via }) => isNamespace(item) && (via === 'explicit' || by === 'collateral' || by === 'survivor'),
+    )
+    .map(({ item }) => item);
+  return [...doomedItems(fates), ...saved].flatMap((item) => refuse(situation, item) ?? []);
+}

@@ -1,0 +1,37 @@
+import type { Item } from '../../kube/item.ts';
+import { describe } from '../../model/ref.ts';
+import { dependenciesOf } from '../depends-on.ts';
+import { isClaim, isVolume } from '../kinds.ts';
+import type { Keep } from '../scope.ts';
+import type { Fates, KeepRule, Situation } from '../situation.ts';
+import { mountsOf } from '../workloads.ts';
+
+/** Each with how it relates to the survivor. */
+function needsOf(situation: Situation, item: Item, { doomed }: Fates): [Item[], string][] {
+  const { graph, templateClaims } = situation;
+  const claim = isVolume(item) ? graph.get(item.body?.spec?.claimRef?.uid) : undefined;
+  const volumeName = isClaim(item) ? item.body?.spec?.volumeName : undefined;
+  const volume = volumeName && graph.named({ group: '', kind: 'PersistentVolume', namespace: '', name: volumeName });
+  return [
+    [graph.containersOf(item).filter((container) => doomed.has(container.uid)), 'holds'],
+    [[claim, volume].filter(Boolean), 'bound to'],
+    [graph.dependentsOf(item.uid), 'owned by'],
+    [[...mountsOf(graph, item), ...templateClaims.of(item)], 'used by'],
+    [dependenciesOf(situation, item).found, 'needed by'],
+  ];
+}
+
+/** A survivor keeps its Namespace and CRD, its dependents, what it mounts and what it depends on, at any depth. */
+export const keepWhatSurvivorsNeed: KeepRule = (situation, fates) => {
+  const needed = new Map(fates.kept);
+  // The map grows while it is walked.
+  for (const survivor of needed.values()) {
+    for (const [items, relation] of needsOf(situation, survivor.item, fates)) {
+      for (const item of items.filter(({ uid }) => !needed.has(uid))) {
+        const reason = `${relation} ${describe(survivor.item)}, which stays`;
+        needed.set(item.uid, { item, by: 'survivor', via: 'owner', reason, neededBy: survivor } satisfies Keep);
+      }
+    }
+  }
+  return [...needed.values()];
+};

@@ -1,0 +1,32 @@
+import type { Blocker } from '../../model/blocker.ts';
+import type { Unread } from '../../model/plan.ts';
+import { kindKey } from '../../model/ref.ts';
+import { isCrd, isNamespace } from '../kinds.ts';
+import { resourceOfCrd } from '../operators.ts';
+import { doomedItems, type Fates, type Situation } from '../situation.ts';
+
+/** These serve readings, not objects. */
+const METRICS = /(^|\.)metrics\.k8s\.io$/;
+
+/** Where a selector, a Namespace or a CRD could hide something in a kind that could not be listed, refuse. */
+export function refuseUnread({ request, scope, unread, namedNamespaces }: Situation, fates: Fates): Blocker[] {
+  if (request.allowUnread || unread.length === 0) return [];
+  const doomed = doomedItems(fates);
+  const namespaces = new Set([...namedNamespaces, ...doomed.filter(isNamespace).map(({ name }) => name)]);
+  if (scope.exhaustiveIn) namespaces.add(scope.exhaustiveIn);
+  const crdGroups = new Set(doomed.filter(isCrd).map((crd) => resourceOfCrd(crd).group));
+
+  const couldHide = ({ group, kind, namespace }: Unread): boolean =>
+    scope.exhaustiveIn === '' || crdGroups.has(group) || namespaces.has(namespace) || (!kind && namespaces.size > 0);
+  const hiding = unread.filter((each) => !METRICS.test(each.group) && couldHide(each));
+  if (hiding.length === 0) return [];
+  const names = hiding.slice(0, 5).map((each) => `${each.kind ? kindKey(each) : each.group} (${each.reason})`);
+  const more = hiding.length > names.length ? ` and ${hiding.length - names.length} more` : '';
+  return [
+    {
+      cause: 'unread',
+      message: `the scope could hold objects that cannot be listed: ${names.join(', ')}${more}`,
+      fix: 'Make them readable, or pass --allow-unread to go on without seeing them.',
+    },
+  ];
+}

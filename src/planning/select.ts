@@ -1,0 +1,31 @@
+import type { Item, Json } from '../kube/item.ts';
+import type { Reader } from '../kube/reader.ts';
+import type { GroupKind } from '../model/ref.ts';
+
+export interface Selection {
+  kinds: GroupKind[];
+  /** Empty: everywhere. */
+  namespace: string;
+  /** Compared here, not by the server, so that no value is ever read as selector syntax. */
+  labels?: Record<string, string>;
+  /** `where` reads bodies. */
+  full?: boolean;
+  where?(item: Item): boolean;
+}
+
+/** The objects that belong to a root. A kind that is not installed has none; one that cannot be read refuses. */
+export async function select(
+  reader: Reader,
+  { kinds, namespace, labels = {}, full, where }: Selection,
+): Promise<Item[]> {
+  const wanted = Object.entries(labels);
+  const lists = await Promise.all(kinds.map((kind) => reader.list(kind, { namespace, full })));
+  return lists
+    .flat()
+    .filter((item) => wanted.every(([key, value]) => item.labels[key] === value) && (where?.(item) ?? true));
+}
+
+/** The values at a dotted path, looking through lists on the way. */
+export function valuesAt(body: Json, path: string): Json[] {
+  return path.split('.').reduce<Json[]>((values, field) => values.flatMap((value) => value?.[field] ?? []), [body]);
+}

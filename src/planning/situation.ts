@@ -1,0 +1,94 @@
+import type { Item } from '../kube/item.ts';
+import type { Entry, Unread, Via } from '../model/plan.ts';
+import type { Request } from '../model/request.ts';
+import type { Graph } from './graph.ts';
+import { isNamespace } from './kinds.ts';
+import { Operators } from './operators.ts';
+import type { Keep, Member, Scope } from './scope.ts';
+import { TemplateClaims } from './workloads.ts';
+
+/** One `--keep`, with its kind resolved. */
+export interface KeepFlag {
+  given: string;
+  kinds: string[];
+  name: string | undefined;
+}
+
+export interface Facts {
+  request: Request;
+  scope: Scope;
+  graph: Graph;
+  keepFlags: KeepFlag[];
+  unread: Unread[];
+  /** The entries of the plan under review, in order; none at the first look. */
+  ledger: Entry[];
+  /** The survivors have been detached once already. */
+  detached?: boolean;
+  /** Contents that the caller may not delete itself, and so go with their Namespace or CRD. */
+  undeletable?: ReadonlySet<string>;
+}
+
+/** Everything that rules and order read. They make no request. */
+export interface Situation extends Facts {
+  members: ReadonlyMap<string, Member>;
+  previous: ReadonlyMap<string, Entry>;
+  /** UIDs that were doomed and are gone now. */
+  gone: ReadonlySet<string>;
+  namedNamespaces: ReadonlySet<string>;
+  templateClaims: TemplateClaims;
+  operators: Operators;
+}
+
+export interface Doom {
+  item: Item;
+  via: Via;
+  reason: string;
+  /** It follows from an object that was given as KIND/NAME. */
+  explicit: boolean;
+  /** The doomed Namespace or CRD that holds it. */
+  container?: Item;
+}
+
+/** Both are keyed by UID. */
+export interface Fates {
+  doomed: Map<string, Doom>;
+  kept: Map<string, Keep>;
+}
+
+/** A rule that finds more survivors. It may name objects that are not doomed; those are passed over. */
+export type KeepRule = (situation: Situation, fates: Fates) => Omit<Keep, 'via'>[];
+
+export function toSituation(facts: Facts): Situation {
+  const { graph, scope, ledger } = facts;
+  const members = new Map<string, Member>();
+  for (const member of scope.members) {
+    const { uid } = member.item;
+    // The first mention counts, except that a wish to keep always does.
+    if (!members.has(uid) || member.action === 'keep')
+      members.set(uid, { ...member, item: graph.get(uid) ?? member.item });
+  }
+  const named = scope.members.filter(({ item, via }) => via === 'explicit' && isNamespace(item));
+  return {
+    ...facts,
+    members,
+    previous: new Map(ledger.map((entry) => [entry.uid, entry])),
+    gone: new Set(ledger.filter((entry) => entry.action !== 'keep' && !graph.get(entry.uid)).map(({ uid }) => uid)),
+    namedNamespaces: new Set(named.map(({ item }) => item.name)),
+    templateClaims: new TemplateClaims(graph),
+    operators: new Operators(graph),
+  };
+}
+
+export const doomedItems = ({ doomed }: Fates): Item[] => Array.from(doomed.values(), (doom) => doom.item);
+
+export function wasDoomed({ previous }: Situation, item: Item): boolean {
+  const entry = previous.get(item.uid);
+  return entry !== undefined && entry.action !== 'keep';
+}
+
+/** The survivor at the start of the chain that keeps this one. */
+export function originOf(keep: Keep): Keep {
+  let origin = keep;
+  while (origin.neededBy) origin = origin.neededBy;
+  return origin;
+}

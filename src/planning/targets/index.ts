@@ -1,0 +1,22 @@
+import { InputError } from '../../model/errors.ts';
+import type { Target, TargetOf } from '../../model/targets.ts';
+import type { Scope, TargetContext, TargetPlanner } from '../scope.ts';
+import { manifests } from './manifests.ts';
+import { namespace } from './namespace.ts';
+import { objects } from './objects.ts';
+import { selector } from './selector.ts';
+
+const TARGETS: { [Type in Target['type']]?: TargetPlanner<TargetOf<Type>> } = {
+  manifests,
+  namespace,
+  objects,
+  selector,
+};
+
+export function scopeOf(context: Omit<TargetContext, 'namespace'>): Promise<Scope> {
+  const { target } = context.request;
+  const planner = TARGETS[target.type] as TargetPlanner<Target> | undefined;
+  if (!planner) throw new InputError(`unknown target ${target.type}`);
+  const given = 'namespace' in target ? target.namespace : undefined;
+  return planner(target, { ...context, namespace: given ?? context.cluster.namespace });
+}

@@ -1,0 +1,29 @@
+import { InputError } from '../../model/errors.ts';
+import { describe, kindKey } from '../../model/ref.ts';
+import type { TargetOf } from '../../model/targets.ts';
+import { findMembers, locate } from '../named.ts';
+import type { TargetPlanner } from '../scope.ts';
+
+/** Kubernetes has dropped these, so none can exist. */
+const RETIRED_KINDS = ['PodSecurityPolicy.policy', 'PodSecurityPolicy.extensions'];
+
+export const manifests: TargetPlanner<TargetOf<'manifests'>> = (target, { reader, namespace }) => {
+  const { catalog } = reader;
+  // After a first teardown, the kinds that the manifests themselves define are unknown to the cluster.
+  const mayBeUnknown = new Set([...RETIRED_KINDS, ...target.objects.flatMap(({ defines }) => defines ?? [])]);
+
+  const wanted = target.objects.map((object) => {
+    const name = locate(reader, object, namespace);
+    const where = object.source ? `${object.source}: ` : '';
+    const type = catalog.find(name);
+    if (!type && !mayBeUnknown.has(kindKey(name)) && !catalog.staleGroups.has(name.group)) {
+      throw new InputError(`${where}the cluster has no kind "${object.kind}" in ${object.apiVersion}`);
+    }
+    if (type?.namespaced && target.namespace && name.namespace !== target.namespace) {
+      throw new InputError(`${where}${describe(name)} is not in namespace ${target.namespace}, which -n asks for`);
+    }
+    const declared = { labels: object.labels, annotations: object.annotations };
+    return { name, via: 'named' as const, reason: 'in the manifests', declared };
+  });
+  return findMembers(reader, wanted);
+};

@@ -1,0 +1,32 @@
+import type { ResourceType } from '../../kube/discovery.ts';
+import { ApiError } from '../../kube/errors.ts';
+import type { Item } from '../../kube/item.ts';
+import { BlockedError, InputError } from '../../model/errors.ts';
+import type { TargetOf } from '../../model/targets.ts';
+import type { TargetPlanner } from '../scope.ts';
+
+export const selector: TargetPlanner<TargetOf<'selector'>> = async (target, { reader, namespace }) => {
+  const labelSelector = target.selector.trim();
+  if (!/\w/.test(labelSelector)) {
+    throw new BlockedError({
+      cause: 'protected',
+      message: 'an empty selector would match everything',
+      fix: 'Give a label, or name the namespace: winddown destroy namespace NAME',
+    });
+  }
+  const where = target.allNamespaces ? '' : namespace;
+
+  const matching = async (type: ResourceType): Promise<Item[]> => {
+    if (where && !type.namespaced) return [];
+    // The cascade needs the whole namespace anyway, and most kinds have nothing in it.
+    // ConfigMaps are always asked for, so that the server gets to judge the selector.
+    if (where && type.kind !== 'ConfigMap' && !(await reader.tryList(type, { namespace: where }))?.length) return [];
+    return (await reader.tryList(type, { namespace: where, labelSelector })) ?? [];
+  };
+  const lists = await Promise.all(reader.deletableTypes.map(matching)).catch((error: unknown) => {
+    if (error instanceof ApiError && error.code === 400) throw new InputError(`bad selector: ${error.status.message}`);
+    throw error;
+  });
+  const reason = `matches ${labelSelector.slice(0, 100)}`;
+  return { members: lists.flat().map((item) => ({ item, via: 'selector', reason })), live: true, exhaustiveIn: where };
+};
