@@ -1,0 +1,137 @@
+import { expect, it } from 'vitest';
+import * as parts from '../../support/aws/parts.ts';
+import { standing } from '../../support/aws/standing.ts';
+import { discoverAll, runCleanup } from '../../support/run-cleanup.ts';
+import { cloud, idsOf, open, scopeOf } from './harness.ts';
+
+const found = async (scope, stage, known = []) => idsOf(await (await open(scope)).discover(stage, known));
+
+export function ownershipTests() {
+  it('takes a private zone by tag, or by name when no other VPC uses it', async () => {
+    const { admin, proxy } = cloud;
+    const [vpc, otherVpc] = [await parts.createVpc(admin, 'zones'), await parts.createVpc(admin)];
+    await parts.createZone(admin, 'corp.internal', vpc);
+    await parts.createZone(admin, 'zones.zones.test', otherVpc);
+    await parts.createZone(admin, 'zones.hypershift.local', vpc, 'zones-2');
+    const HostedZoneId = await parts.createZone(admin, 'zones.hypershift.local', vpc);
+    await admin.route53.associateVPCWithHostedZone({ HostedZoneId, VPC: { VPCId: otherVpc, VPCRegion: 'us-east-1' } });
+    const ours = [
+      await parts.createZone(admin, 'zones.zones.test', vpc),
+      await parts.createZone(admin, 'renamed.internal', vpc, 'zones'),
+      await parts.createZone(admin, 'zones.hypershift.local', otherVpc, 'zones'),
+    ];
+    proxy.shortenPages(1);
+    expect(await found(scopeOf('zones'), 'private-zones')).toEqual(ours.sort());
+
+    const linked = '<LinkedService><ServicePrincipal>servicediscovery</ServicePrincipal></LinkedService></HostedZone>';
+    proxy.intercept('route53:GetHostedZone', async (call, next) => {
+      const answer = await next(call);
+      return { ...answer, body: answer.body.replace('</HostedZone>', linked) };
+    });
+    expect(await found(scopeOf('zones'), 'private-zones')).toEqual([]);
+  });
+
+  it('follows the prefix to the wildcard in every zone of that name, unless it points at something else', async () => {
+    const { admin } = cloud;
+    const subnet = await parts.createSubnet(admin, await parts.createVpc(admin, 'wild-2'));
+    const theirs = await parts.createClassicBalancer(admin, 'wild-2', subnet);
+    const record = async (name, target) =>
+      parts.createRecord(admin, await parts.createZone(admin, 'wild.test'), `*.apps.${name}`, target);
+    await record('pre.wild.test', `dualstack.${theirs}`);
+    await record('pre.wild.test', 'router-1.eu-west-1.elb.amazonaws.com');
+    await record('wild.test');
+    const dangling = await record('pre.wild.test', 'gone-1.us-east-1.elb.amazonaws.com');
+    const unprefixed = await record('wild.test', 'gone-2.elb.us-east-1.amazonaws.com');
+    const byName = await record('wild.wild.test');
+
+    expect(await found(scopeOf('wild', { baseDomainPrefix: 'pre' }), 'wildcard-record')).toEqual([dangling]);
+    expect(await found(scopeOf('wild', { baseDomainPrefix: 'none' }), 'wildcard-record')).toEqual([unprefixed]);
+    expect(await found(scopeOf('wild'), 'wildcard-record')).toEqual([byName]);
+  });
+
+  it("spares buckets of a longer infra ID, of another region, or with another cluster's tag", async () => {
+    const { admin } = cloud;
+    await parts.createBucket(admin, 'reg-image-registry-image-registry-us-east-1-a');
+    await parts.createBucket(admin, 'reg-image-registry-x-image-registry-us-east-1-a');
+    await parts.createBucket(admin, 'reg-image-registry-us-east-1-b', 'reg-2');
+    await parts.createBucket(cloud.inRegion('eu-west-1'), 'reg-image-registry-eu-west-1-c');
+    const ours = await parts.createBucket(admin, 'reg-image-registry-us-east-1-d');
+    expect(await found(scopeOf('reg'), 'buckets')).toEqual([ours]);
+  });
+
+  it("spares a role of the right name that has another cluster's tag", async () => {
+    await parts.createRole(cloud.admin, 'iam-karpenter', 'iam-2');
+    const ours = await parts.createRole(cloud.admin, 'iam-worker-ROSA-Worker-Role', 'iam');
+    expect(await found(scopeOf('iam'), 'roles')).toEqual([ours]);
+  });
+
+  it("takes only what is tagged from a VPC that is not the cluster's, even if EC2 ignores filters", async () => {
+    const { admin, proxy } = cloud;
+    const vpc = await parts.createVpc(admin);
+    await admin.ec2.createTags({ Resources: [vpc], Tags: [{ Key: 'kubernetes.io/cluster/byo', Value: 'shared' }] });
+    const subnet = await parts.createSubnet(admin, vpc);
+    await parts.createGroup(admin, vpc);
+    await parts.createInstance(admin, subnet, 'byo-2');
+    const ours = [
+      await parts.createInstance(admin, subnet, 'byo'),
+      await parts.createGroup(admin, vpc, 'byo'),
+      await parts.createVpc(admin, 'byo'),
+    ];
+    proxy.intercept(/^ec2:Describe/, (call, next) => {
+      for (const key of [...call.params.keys()]) if (key.startsWith('Filter')) call.params.delete(key);
+      return next(call);
+    });
+    expect(idsOf(await discoverAll(await open(scopeOf('byo'))))).toEqual(ours.sort());
+  });
+
+  it('refuses a VPC that another cluster has moved into', async () => {
+    const { admin } = cloud;
+    const subnet = await parts.createSubnet(admin, await parts.createVpc(admin, 'host'));
+    const instance = await parts.createInstance(admin, subnet, 'tenant');
+    await expect(found(scopeOf('host'), 'instances')).rejects.toMatchObject({
+      blockers: [{ cause: 'shared-vpc', message: expect.stringContaining(`tenant: its instance ${instance}`) }],
+    });
+  });
+
+  it('still finds what outlives a deleted VPC, but lets go of a VPC that has lost its tag', async () => {
+    const { admin } = cloud;
+    const VpcId = await parts.createVpc(admin, 'orphan');
+    const { TargetGroups } = await admin.elbv2.createTargetGroup({ Name: 'orphan', VpcId, Protocol: 'TCP', Port: 1 });
+    const known = await (await open(scopeOf('orphan'))).discover('vpcs', []);
+    await admin.ec2.deleteTags({ Resources: [VpcId], Tags: parts.ownedBy('orphan') });
+    expect(await found(scopeOf('orphan'), 'target-groups', known)).toEqual([]);
+    await admin.ec2.deleteVpc({ VpcId });
+    expect(await found(scopeOf('orphan'), 'target-groups', known)).toEqual([TargetGroups[0].TargetGroupArn]);
+  });
+
+  it("names the stranger's interface that holds a subnet, keeps the VPC, and still removes IAM", async () => {
+    const { admin } = cloud;
+    const vpc = await parts.createVpc(admin, 'held');
+    const subnet = await parts.createSubnet(admin, vpc);
+    const bastion = await parts.createInstance(admin, subnet);
+    const gone = [await parts.createSubnet(admin, vpc, 1), await parts.createRole(admin, 'held-node-pool')];
+    const { held } = await runCleanup(await open(scopeOf('held')), { patienceMs: 0 });
+    expect(held).toEqual([
+      expect.stringMatching(`${subnet} is held by network interface eni-\\w+ \\(instance ${bastion}`),
+    ]);
+    expect(await standing(admin, [vpc, subnet, bastion, ...gone])).toEqual([vpc, subnet, bastion]);
+  });
+
+  it('refuses a defaulted region that holds nothing, before any call to IAM', async () => {
+    await parts.createRole(cloud.admin, 'far-node-pool');
+    const scope = scopeOf('far', { regionDefaulted: true });
+    await expect(open(scope)).rejects.toMatchObject({ name: 'BlockedError', blockers: [{ cause: 'region' }] });
+    expect(cloud.proxy.calls.filter(({ action }) => action.startsWith('iam:'))).toEqual([]);
+
+    const vpc = await parts.createVpc(cloud.admin, 'far');
+    expect(await found(scope, 'vpcs')).toEqual([vpc]);
+  });
+
+  it.each(['', '*', 'Demo', 'demo-', 'a,b'])('rejects the infra ID %j without a call', async (infraId) => {
+    await expect(open(scopeOf('ok', { infraId }))).rejects.toMatchObject({
+      name: 'InputError',
+      message: expect.stringContaining('infraId'),
+    });
+    expect(cloud.proxy.calls).toEqual([]);
+  });
+}
