@@ -94,13 +94,12 @@ export const addresses: Kind = {
       detail: { interface: NetworkInterfaceId },
     }));
   },
-  async remove({ ec2 }, { id, detail }) {
+  async remove({ ec2 }, { id }) {
     try {
       await ec2.releaseAddress({ AllocationId: id });
     } catch (error) {
-      // EC2 can answer AuthFailure for an address in use, though the same credentials have just listed it.
-      const inUse = detail?.interface && error instanceof BlockedError && codeOf(error.cause) === 'AuthFailure';
-      throw inUse ? error.cause : error;
+      // EC2 answers AuthFailure while a NAT gateway lets go of an address. Bad credentials would fail the next look.
+      throw error instanceof BlockedError && codeOf(error.cause) === 'AuthFailure' ? error.cause : error;
     }
   },
   holders: async (_, { detail }) => words(detail?.interface).map((id) => `network interface ${id}`),

@@ -94,6 +94,14 @@ export function faultTests() {
     expect(idsOf(await groups.discover())).toEqual([held]);
   });
 
+  it('tries again when EC2 answers AuthFailure for an address that is still in use', async () => {
+    await cloud.admin.ec2.allocateAddress({ Domain: 'vpc', ...parts.tagged('elastic-ip', 'address') });
+    cloud.proxy.fail('ec2:ReleaseAddress', 'AuthFailure', 1);
+    const { discover, remove } = await look('address', 'addresses');
+    expect(await remove()).toEqual([expect.stringContaining('AuthFailure')]);
+    expect([await remove(), await discover()]).toEqual([[], []]);
+  });
+
   it.each([1, 3])('keeps to %i calls in flight', async (concurrency) => {
     cloud.proxy.delay(20);
     await look('cap', 'roles', { provider: createAws({ concurrency }) });

@@ -91,7 +91,7 @@ async function buildUnit(admin: Admin, infraId: string, VpcId: string, n: number
   const volume = await ec2.createVolume({ AvailabilityZone: `${REGION}a`, Size: 1, ...tagged('volume', infraId) });
   const loose = (await ec2.createNetworkInterface({ SubnetId: subnet })).NetworkInterface.NetworkInterfaceId;
 
-  const router = await parts.createClassicBalancer(admin, Name, subnet);
+  const router = await parts.createClassicBalancer(admin, Name, subnet, groups[1]);
   const { LoadBalancers } = await elbv2.createLoadBalancer({ Name, Type: 'network', Subnets: [subnet] });
   const [{ LoadBalancerArn }] = LoadBalancers;
   const { TargetGroups } = await elbv2.createTargetGroup({ Name, VpcId, Protocol: 'TCP', Port: 443 });

@@ -31,9 +31,10 @@ export async function createInstance({ ec2 }: Admin, SubnetId: string, infraId?:
   return (await ec2.runInstances(input)).Instances[0].InstanceId;
 }
 
-export async function createClassicBalancer({ elb }: Admin, LoadBalancerName: string, subnet: string) {
+export async function createClassicBalancer({ elb }: Admin, LoadBalancerName: string, subnet: string, group?: string) {
   const Listeners = [{ Protocol: 'tcp', LoadBalancerPort: 443, InstancePort: 443 }];
-  return (await elb.createLoadBalancer({ LoadBalancerName, Listeners, Subnets: [subnet] })).DNSName;
+  const input = { LoadBalancerName, Listeners, Subnets: [subnet], SecurityGroups: group ? [group] : undefined };
+  return (await elb.createLoadBalancer(input)).DNSName;
 }
 
 /** A private zone if `VPCId` is given, else a public one. */
