@@ -56,7 +56,9 @@ export function ownershipTests() {
     await parts.createBucket(admin, 'reg-image-registry-us-east-1-b', 'reg-2');
     await parts.createBucket(cloud.inRegion('eu-west-1'), 'reg-image-registry-eu-west-1-c');
     const ours = await parts.createBucket(admin, 'reg-image-registry-us-east-1-d');
+    cloud.proxy.shortenPages(1);
     expect(await found(scopeOf('reg'), 'buckets')).toEqual([ours]);
+    expect(cloud.proxy.calls.some(({ params }) => params.has('continuation-token'))).toBe(true);
   });
 
   it("spares a role of the right name that has another cluster's tag", async () => {

@@ -34,6 +34,16 @@ export function teardownTests() {
     proxy.fail('s3:DeleteBucket', 'InternalError', 1, 500);
     expect(await runCleanup(session)).toMatchObject({ remaining: [], held: [] });
     expect(await standing(admin, [...demo.ids, ...neighbour.ids])).toEqual(neighbour.ids);
+    const laterPages = proxy.calls.filter(({ params }) => /=page-|(^|&)name=[ao]/.test(params.toString()));
+    expect(laterPages.map(({ action }) => action)).toEqual(
+      expect.arrayContaining([
+        'ec2:DescribeSecurityGroups',
+        'elasticloadbalancing:DescribeTargetGroups',
+        'iam:ListAttachedRolePolicies',
+        'route53:ListHostedZonesByVPC',
+        'route53:ListResourceRecordSets',
+      ]),
+    );
     expect([...proxy.gaps.connections.values()]).toEqual(['vpce-consumer-of-demo-2']);
 
     proxy.reset();
