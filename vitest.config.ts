@@ -2,6 +2,8 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
+    // Most tests wait more than they compute.
+    maxWorkers: 3,
     testTimeout: 90_000,
     hookTimeout: 120_000,
     env: { AWS_EC2_METADATA_DISABLED: 'true', TEMPORAL_VERSION_CHECK_DISABLED: '1' },

@@ -8,6 +8,8 @@ export interface Drained {
   /** Found, but not among the known resources. None of these has been touched. */
   unknown: CloudResource[];
   held: string[];
+  /** Fewer remain than at the first look. */
+  progressed: boolean;
 }
 
 export const cloudKey = (resource: CloudResource): string => `${resource.type} ${resource.id}`;
@@ -22,11 +24,13 @@ export async function drainStage(
   const knownKeys = new Set(known.map(cloudKey));
   const deadline = Date.now() + patienceMs;
   let held: string[] = [];
+  let atFirst: number | undefined;
   for (let round = 0; ; round++) {
     const remaining = await session.discover(stage, known);
+    atFirst ??= remaining.length;
     const unknown = remaining.filter((resource) => !knownKeys.has(cloudKey(resource)));
     if (remaining.length === 0 || unknown.length > 0 || (round > 0 && Date.now() >= deadline)) {
-      return { remaining, unknown, held };
+      return { remaining, unknown, held, progressed: remaining.length < atFirst };
     }
     signal.throwIfAborted();
     held = await session.remove(stage, remaining);

@@ -12,6 +12,9 @@ export const STATE_QUERY = 'state';
 export const PAGE_SIGNAL = 'page';
 /** The `cause` of a refusal that is really a usage error. */
 export const BAD_INPUT = 'bad-input';
+export const CREDENTIALS_LOST = 'credentials-lost';
+/** How long a step waits before it reports back, at its first call or after progress. */
+export const BRIEF_WAIT_MS = 2000;
 
 /** A value of any size. A large one lies compressed in `page` signals in the history of `execution`. */
 export type Parcel<Value> = { value: Value } | { id: string; pages: number; execution?: string };
@@ -39,6 +42,8 @@ export interface RunSettings {
   giveUpAfterMs?: number;
   /** End as soon as there is a plan. */
   planOnly?: boolean;
+  /** Continue as new after this many history events. Default: 2,000. */
+  mostEvents?: number;
 }
 
 export interface RunInput {

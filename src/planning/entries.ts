@@ -56,7 +56,7 @@ function doomedEntry(situation: Situation, fates: Fates, placement: Placement): 
     wave: 0,
     dataLoss,
     withContainer,
-    goneTier: member?.goneTier,
+    goneTier: placement.goneTier,
     resourceVersion: item.resourceVersion,
     stamp: stampOf(item, !!scope.live),
     owners: orNothing(item.owners.map(({ uid }) => uid)),

@@ -21,6 +21,8 @@ const NEEDS_BODY = [
 /** Metadata of every kind, wherever a deletion of the seeds could spread. */
 async function listAround(reader: Reader, seeds: Item[], ledger: Entry[]): Promise<Item[]> {
   const namespaces = new Set(seeds.flatMap((item) => (kinds.isNamespace(item) ? item.name : item.namespace || [])));
+  // An owner that is gone may have left dependents that the plan never saw.
+  for (const entry of ledger) if (entry.cascades && entry.namespace) namespaces.add(entry.namespace);
   const clusterScoped = seeds.filter((item) => !item.namespace && !kinds.isVolume(item));
   const crds = new Set(clusterScoped.filter(kinds.isCrd).map(({ name }) => name));
   // A cluster-scoped object can own things anywhere. A review looks that far only if it was seen to own something.
@@ -75,7 +77,6 @@ async function listDetails(reader: Reader, candidates: Item[], firstLook: boolea
 
 /** Reads all that the rules need to know about these objects, with a few requests for each kind and none per object. */
 export async function observe(reader: Reader, seeds: Item[], ledger: Entry[]): Promise<Graph> {
-  if (seeds.length === 0) return new Graph([]);
   const around = new Graph([...seeds, ...(await listAround(reader, seeds, ledger))]);
   const start = [
     ...seeds.flatMap(({ uid }) => around.get(uid) ?? []),

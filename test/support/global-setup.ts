@@ -1,9 +1,11 @@
 import type { TestProject } from 'vitest/node';
 import { type ControlPlaneAccess, startControlPlane } from './control-plane.ts';
+import { type Env, Sandbox } from './sandbox.ts';
 
 declare module 'vitest' {
   interface ProvidedContext {
     controlPlane: ControlPlaneAccess;
+    userEnv: Env;
   }
 }
 
@@ -12,6 +14,11 @@ export default async function setup(project: TestProject) {
     audit: true,
     onProgress: console.error,
   });
+  const user = await Sandbox.create(kubeconfig);
   project.provide('controlPlane', { server, ca, token, kubeconfig, auditLog });
-  return stop;
+  project.provide('userEnv', user.env);
+  return async () => {
+    await user.remove();
+    await stop();
+  };
 }

@@ -14,6 +14,7 @@ export interface Placement {
   item: Item;
   action: 'delete' | 'cascade' | 'await';
   tier: number;
+  goneTier?: number;
   /** The owners, or the container, whose going it follows. */
   follows: Item[];
   /** Only its Namespace's or CRD's deletion removes it. */
@@ -40,7 +41,7 @@ export function place(situation: Situation, fates: Fates): Map<string, Placement
     for (const claim of mountsOf(graph, workload).filter(isClaim)) append(mountedBy, claim, workload);
   }
 
-  const goneTier = (item: Item): number => members.get(item.uid)?.goneTier ?? placementOf(item).tier;
+  const goneTier = (item: Item): number => placementOf(item).goneTier ?? placementOf(item).tier;
   const latest = (items: Item[], floor: number): number =>
     items.reduce((most, item) => Math.max(most, goneTier(item)), floor);
 
@@ -101,7 +102,10 @@ export function place(situation: Situation, fates: Fates): Map<string, Placement
     };
     placed.set(item.uid, placement);
     const doom = fates.doomed.get(item.uid);
-    return Object.assign(placement, doom && spotOf(doom), { orphan: orphaning.has(item) });
+    return Object.assign(placement, doom && spotOf(doom), {
+      orphan: orphaning.has(item),
+      goneTier: members.get(item.uid)?.goneTier,
+    });
   }
 
   for (const { item } of fates.doomed.values()) placementOf(item);

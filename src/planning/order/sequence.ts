@@ -98,7 +98,7 @@ export function sequence(situation: Situation, placements: Placements): void {
   }
   for (const each of sorted) {
     for (const earlier of each.after) {
-      if (earlier.tier < each.tier) each.after.delete(earlier);
+      if (earlier.tier < each.tier && earlier.goneTier !== each.tier) each.after.delete(earlier);
       else each.depth = Math.max(each.depth, earlier.depth + (each.action === 'delete' ? 1 : 0));
     }
   }

@@ -1,0 +1,12 @@
+#!/usr/bin/env node
+// Dependencies crash on import under an old Node, so nothing is imported before this check.
+const [major, minor] = process.versions.node.split('.').map(Number);
+if (major < 22 || (major === 22 && minor < 19)) {
+  console.error(`winddown needs Node 22.19 or later, but this is Node ${process.versions.node}.`);
+  process.exit(1);
+}
+process.getBuiltinModule('node:module').enableCompileCache();
+import('../dist/cli/main.js').catch((error) => {
+  console.error(error);
+  process.exit(1);
+});

@@ -1,0 +1,82 @@
+import { ApplicationFailure, Context } from '@temporalio/activity';
+import { cleanupOpener } from '../clouds/open.ts';
+import type { Connection } from '../kube/connection.ts';
+import type { Kube } from '../kube/kube.ts';
+import type { Blocker } from '../model/blocker.ts';
+import { BlockedError, InputError, messageOf, TransientError } from '../model/errors.ts';
+import type { Playbook } from '../model/plan.ts';
+import type { Progress } from '../model/receipt.ts';
+import { BAD_INPUT, type PlanHead, type RunRef } from '../model/run.ts';
+import type { Step } from '../model/steps.ts';
+import type { OpenCleanup } from '../planning/cleanups.ts';
+import type { Execution } from '../temporal/parcels.ts';
+import type { Environment } from './environment.ts';
+
+const HEARTBEAT_MS = 500;
+const IDENTITY_TRUSTED_MS = 1000;
+
+const identityChecks = new WeakMap<Connection, { id: string; at: number }>();
+
+export function currentExecution(): Execution {
+  const { workflowId = '', runId = '' } = Context.current().info.workflowExecution ?? {};
+  return { workflowId, runId };
+}
+
+/** Runs `work` with a heartbeat, which is how a dead worker is noticed and how a cancellation arrives. */
+export async function heartbeating<Result>(
+  work: () => Promise<Result>,
+  progress: () => Progress | undefined = () => undefined,
+): Promise<Result> {
+  const context = Context.current();
+  const timer = setInterval(() => context.heartbeat(progress()), HEARTBEAT_MS);
+  try {
+    return await work();
+  } finally {
+    clearInterval(timer);
+  }
+}
+
+/** The run's own cluster and clouds, for as long as the activity is not cancelled. */
+export async function reachCluster(
+  environment: Environment,
+  run: RunRef,
+): Promise<{ kube: Kube; openCleanup: OpenCleanup }> {
+  const access = await environment.access(run, currentExecution());
+  const kube = access.kube.until(Context.current().cancellationSignal);
+  const checked = identityChecks.get(kube.connection);
+  if (checked?.id !== run.cluster.id || Date.now() - checked.at > IDENTITY_TRUSTED_MS) {
+    await kube.expect(run.cluster);
+    identityChecks.set(kube.connection, { id: run.cluster.id, at: Date.now() });
+  }
+  return { kube, openCleanup: cleanupOpener(kube, access.cloud, environment.cleanups) };
+}
+
+export async function toHead(
+  { parcels }: Environment,
+  playbook: Playbook,
+  pending: Step[],
+  outcomes: string,
+): Promise<PlanHead> {
+  const steps = pending.map((step) => {
+    const { id, type, summary, gracePeriodMs } = step;
+    return { id, type, summary, gracePeriodMs, after: step.type === 'cleanup' ? step.after : undefined };
+  });
+  return { playbook: await parcels.store(playbook, currentExecution()), digest: playbook.digest, steps, outcomes };
+}
+
+/** What an error means for the run, or undefined if trying again may help. */
+export function blockersOf(error: unknown): Blocker[] | undefined {
+  if (error instanceof BlockedError) return error.blockers.slice(0, 20);
+  if (error instanceof InputError) return [{ cause: BAD_INPUT, message: error.message, fix: 'Correct the input.' }];
+  return undefined;
+}
+
+/** Carries the message alone: an SDK's error may have the request, and so a credential, among its causes. */
+export function retryable(error: unknown): ApplicationFailure {
+  return ApplicationFailure.create({
+    message: messageOf(error).slice(0, 1000),
+    type: error instanceof Error ? error.name : 'Error',
+    nextRetryDelay:
+      error instanceof TransientError && error.retryAfterMs ? Math.min(error.retryAfterMs, 60_000) : undefined,
+  });
+}

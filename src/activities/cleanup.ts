@@ -1,0 +1,58 @@
+import type { CleanupSession } from '../clouds/cleanup.ts';
+import { drainStage } from '../clouds/drain.ts';
+import { BlockedError } from '../model/errors.ts';
+import type { StepCall, StepResult } from '../model/run.ts';
+import type { StepHandler } from './step.ts';
+import type { Turn } from './turn.ts';
+
+/** Progress restarts the grace period, so the workflow must hear of it this often. */
+const MOST_PATIENCE_MS = 30_000;
+
+async function drain(
+  turn: Turn,
+  session: CleanupSession,
+  provider: string,
+  stage: string,
+  call: StepCall,
+): Promise<StepResult> {
+  const known = [...turn.playbook.cloud, ...call.lateCloud].filter((resource) => resource.provider === provider);
+  const patienceMs = Math.min(call.patienceMs, MOST_PATIENCE_MS);
+  const signal = turn.kube.signal ?? new AbortController().signal;
+  turn.waitingFor = () => `${provider} ${stage}`;
+  const { remaining, unknown, held, progressed } = await drainStage(session, stage, known, { patienceMs, signal });
+  if (remaining.length === 0) return { done: true };
+  // They are recorded before they are touched, so that the receipt has them even after a crash.
+  if (unknown.length > 0)
+    return { progressed: true, lateCloud: unknown.map((each) => ({ ...each, provider, late: true })) };
+  if (progressed || !call.overdue) return { progressed };
+
+  const messages = held.length > 0 ? held : remaining.map(({ type, id }) => `${type} ${id} is still there`);
+  const fix = `Remove what holds it in ${provider}. The run looks again by itself; winddown resume ${call.run.name} looks now.`;
+  return { blockers: messages.slice(0, 10).map((message) => ({ cause: 'cloud-dependency', message, fix })) };
+}
+
+/** Runs one stage of a cleanup, or its last scan, which also removes whatever it finds. */
+export const cleanup: StepHandler<'cleanup'> = async (turn, { provider, stage }, call) => {
+  const planned = turn.playbook.cleanups.find((each) => each.provider === provider);
+  const session = await turn.openCleanup(provider, planned?.scope);
+  turn.touched();
+  try {
+    if (session.account !== planned?.account) {
+      throw new BlockedError({
+        cause: 'credentials',
+        message: `the plan is for ${provider} account ${planned?.account}, but these credentials reach ${session.account}`,
+        fix: `With credentials for that account: winddown resume ${call.run.name}`,
+      });
+    }
+    if (stage) return await drain(turn, session, provider, stage, call);
+
+    const known = [...turn.playbook.cloud, ...call.lateCloud].filter((resource) => resource.provider === provider);
+    const found = await Promise.all(session.stages.map(({ name }) => session.discover(name, known)));
+    const unfinished = session.stages.find((_, at) => found[at]?.length);
+    if (!unfinished) return { done: true };
+    const result = await drain(turn, session, provider, unfinished.name, call);
+    return result.done ? { progressed: true } : result;
+  } finally {
+    session.close?.();
+  }
+};

@@ -1,0 +1,154 @@
+import { Context } from '@temporalio/activity';
+import pMap from 'p-map';
+import { codeOf } from '../kube/errors.ts';
+import type { Blocker } from '../model/blocker.ts';
+import { BlockedError } from '../model/errors.ts';
+import { isGone, isTerminating, MARK } from '../model/outcomes.ts';
+import { describeSome } from '../model/ref.ts';
+import { BRIEF_WAIT_MS, type StepCall, type StepResult } from '../model/run.ts';
+import { deleteObject } from './delete-object.ts';
+import type { Positioned, Turn } from './turn.ts';
+import { Vigil } from './vigil.ts';
+
+const MOST_BLOCKERS = 10;
+/** After this many errors in a row the server is taken to be down, and the rest wait for the next attempt. */
+const MOST_FAILURES = 100;
+
+/** Deletes the objects of one tier, each as soon as those before it are gone, and sees them gone. */
+class Sweep {
+  readonly #turn: Turn;
+  readonly #tier: number;
+  readonly #call: StepCall;
+  readonly #tried = new Set<number>();
+  readonly #blockers: Blocker[] = [];
+  #open: Positioned[] = [];
+  #progressed = false;
+  #stale = false;
+  #failure: { error: unknown } | undefined;
+  #failuresInARow = 0;
+
+  constructor(turn: Turn, tier: number, call: StepCall) {
+    this.#turn = turn;
+    this.#tier = tier;
+    this.#call = call;
+    this.#load();
+    turn.waitingFor = () => describeSome(this.#awaited()) || undefined;
+  }
+
+  async run(vigil: Vigil): Promise<StepResult> {
+    if (!this.#call.firstCall || Context.current().info.attempt > 1) await this.#turn.lookAt(this.#open);
+    for (let lastSent = Date.now(); ; ) {
+      this.#open = this.#open.filter((entry) => !this.#isFinished(entry));
+      if (this.#open.length === 0) return { done: true };
+
+      const ready = this.#open.filter((entry) => this.#isReady(entry));
+      if (this.#needsReview(ready)) {
+        const revised = await this.#turn.review();
+        if (revised) return revised;
+        this.#stale = false;
+        this.#load();
+      } else if (ready.length > 0) {
+        await pMap(ready, (entry) => this.#send(entry), { concurrency: this.#turn.kube.connection.concurrency });
+        this.#turn.kube.signal?.throwIfAborted();
+        this.#turn.touched();
+        lastSent = Date.now();
+      } else if (this.#failure || !(await vigil.nextChange(this.#open, lastSent + this.#patienceMs() - Date.now()))) {
+        return this.#unfinished();
+      } else {
+        this.#turn.touched();
+      }
+    }
+  }
+
+  #load(): void {
+    const tier = this.#tier;
+    this.#open = this.#turn.entries(
+      (entry, mark) => entry.action !== 'keep' && !isGone(mark) && (entry.tier === tier || entry.goneTier === tier),
+    );
+  }
+
+  #isFinished({ at, goneTier }: Positioned): boolean {
+    const mark = this.#turn.marks[at];
+    return isGone(mark) || (goneTier !== undefined && goneTier !== this.#tier && isTerminating(mark));
+  }
+
+  #isDue({ after = [] }: Positioned): boolean {
+    return after.every((earlier) => isGone(this.#turn.marks[earlier]));
+  }
+
+  /** Once its owners are gone we delete a dependent too, as the garbage collector would, only sooner. */
+  #isReady(entry: Positioned): boolean {
+    if (this.#tried.has(entry.at) || entry.action === 'await' || entry.withContainer) return false;
+    return (!isTerminating(this.#turn.marks[entry.at]) || !!entry.dropFinalizers) && this.#isDue(entry);
+  }
+
+  #awaited(): Positioned[] {
+    const open = this.#open.filter((entry) => !this.#isFinished(entry));
+    const due = open.filter((entry) => this.#isDue(entry));
+    return due.length > 0 ? due : open;
+  }
+
+  /** Always before a known owner or container. Before anything else too, once looking costs little next to waiting. */
+  #needsReview(ready: Positioned[]): boolean {
+    const turn = this.#turn;
+    const own = ready.filter((entry) => entry.action === 'delete' && !isTerminating(turn.marks[entry.at]));
+    if (this.#stale) return true;
+    if (own.length === 0 || turn.isFresh) return false;
+    if (own.some((entry) => entry.cascades) || (turn.playbook.live && this.#tried.size === 0)) return true;
+    return turn.lookAgeMs > Math.max(1000, 10 * turn.look.tookMs);
+  }
+
+  async #send(entry: Positioned): Promise<void> {
+    const turn = this.#turn;
+    this.#tried.add(entry.at);
+    if (this.#failuresInARow >= MOST_FAILURES || turn.kube.signal?.aborted) return;
+    const before = turn.marks[entry.at];
+    try {
+      if ((await deleteObject(turn, entry)) === 'stale') {
+        this.#stale = true;
+        this.#tried.delete(entry.at);
+      }
+      this.#progressed ||= turn.marks[entry.at] !== before;
+      this.#failuresInARow = 0;
+    } catch (error) {
+      if (!(error instanceof BlockedError) || codeOf(error) === 401) {
+        this.#failure = { error };
+        this.#failuresInARow++;
+      } else if (entry.action === 'delete') {
+        if (!isTerminating(turn.marks[entry.at])) turn.marks[entry.at] = MARK.failed;
+        if (this.#blockers.length < MOST_BLOCKERS) this.#blockers.push(...error.blockers);
+      }
+    }
+  }
+
+  /** After progress or a refusal the workflow should hear soon: it restarts the grace period, or blocks. */
+  #patienceMs(): number {
+    const { patienceMs, overdue } = this.#call;
+    const onlyRefused = this.#awaited().every(({ at }) => this.#turn.marks[at] === MARK.failed);
+    if (onlyRefused) return 0;
+    return (this.#progressed && !overdue) || this.#blockers.length > 0
+      ? Math.min(patienceMs, BRIEF_WAIT_MS)
+      : patienceMs;
+  }
+
+  async #unfinished(): Promise<StepResult> {
+    const turn = this.#turn;
+    if (this.#progressed && this.#blockers.length === 0) return { progressed: true };
+    if (this.#blockers.length > 0) throw new BlockedError(this.#blockers);
+    if (this.#failure) throw this.#failure.error;
+    if (!this.#call.overdue) return {};
+    // What nobody is deleting may have left the scope.
+    const unasked = this.#awaited().some(({ at }) => !isTerminating(turn.marks[at]));
+    const revised = unasked && !turn.isFresh ? await turn.review() : undefined;
+    return revised ?? { blockers: await turn.explain(this.#awaited()) };
+  }
+}
+
+export async function sweep(turn: Turn, { tier }: { tier: number }, call: StepCall): Promise<StepResult> {
+  const vigil = new Vigil(turn);
+  try {
+    return await new Sweep(turn, tier, call).run(vigil);
+  } finally {
+    vigil.close();
+  }
+}

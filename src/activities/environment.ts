@@ -1,0 +1,20 @@
+import type { Cleanup } from '../clouds/cleanup.ts';
+import type { CloudCredentials } from '../clouds/open.ts';
+import type { Kube } from '../kube/kube.ts';
+import type { RunRef } from '../model/run.ts';
+import type { Execution, Parcels } from '../temporal/parcels.ts';
+
+export interface Access {
+  kube: Kube;
+  /** Throws if they are not to be had, which matters only to a run that has a cleanup. */
+  cloud(): CloudCredentials;
+}
+
+/** Finds a run's credentials. Requests only ever name them. */
+export type AccessSource = (run: Partial<RunRef>, execution: Execution) => Promise<Access>;
+
+export interface Environment {
+  access: AccessSource;
+  cleanups: Record<string, Cleanup>;
+  parcels: Parcels;
+}

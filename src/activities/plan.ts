@@ -1,0 +1,34 @@
+import { parseInput, Request } from '../model/request.ts';
+import type { Activities } from '../model/run.ts';
+import { initialOutcomes, makePlan } from '../planning/plan.ts';
+import { blockersOf, currentExecution, heartbeating, reachCluster, retryable, toHead } from './attempt.ts';
+import type { Environment } from './environment.ts';
+
+function refusalsOf(error: unknown): { refusals: NonNullable<ReturnType<typeof blockersOf>> } {
+  const refusals = blockersOf(error);
+  if (!refusals) throw retryable(error);
+  return { refusals };
+}
+
+/** The activities that only read. */
+export function planningActivities(environment: Environment): Pick<Activities, 'identify' | 'plan' | 'carry'> {
+  const { access, parcels } = environment;
+  return {
+    identify: (run) =>
+      heartbeating(async () => (await access(run, currentExecution())).kube.identify()).catch(refusalsOf),
+
+    plan: ({ run, request: parcel, planOnly }) =>
+      heartbeating(async () => {
+        // Whoever can reach Temporal can start a workflow, so the client's validation does not count.
+        const request = parseInput(Request, await parcels.open(parcel, currentExecution()));
+        const reached = await reachCluster(environment, run);
+        const started = Date.now();
+        const playbook = await makePlan(request, { ...reached, cluster: run.cluster, checkPermissions: !planOnly });
+        const head = await toHead(environment, playbook, playbook.steps, initialOutcomes(playbook));
+        return { ...head, look: { at: Date.now(), tookMs: Date.now() - started, fresh: true } };
+      }).catch(refusalsOf),
+
+    carry: (playbook) =>
+      heartbeating(async () => parcels.store(await parcels.open(playbook, currentExecution()), currentExecution())),
+  };
+}

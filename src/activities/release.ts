@@ -1,0 +1,28 @@
+import { InputError } from '../model/errors.ts';
+import type { StepOf } from '../model/steps.ts';
+import type { StepHandler } from './step.ts';
+import type { Turn } from './turn.ts';
+
+/** Brings a record up to date with `turn.marks`. It must be safe to repeat. */
+export type RecordWriter = (turn: Turn, step: StepOf<'release'>) => Promise<void>;
+
+const RECORD_WRITERS: Record<string, RecordWriter> = {};
+
+export async function writeRecord(turn: Turn, step: StepOf<'release'>): Promise<void> {
+  if (!step.record) return;
+  const write = RECORD_WRITERS[step.record.format];
+  if (!write) throw new InputError(`this worker cannot write ${step.record.format} records`);
+  await write(turn, step);
+}
+
+export const release: StepHandler<'release'> = async (turn, step) => {
+  // Whatever has joined the scope in the meantime goes before the root is let go.
+  const revised = turn.playbook.live && !turn.isFresh ? await turn.review() : undefined;
+  if (revised) return revised;
+  await writeRecord(turn, step);
+  if (step.finalizers) {
+    await turn.kube.removeFinalizers(step.object, step.finalizers);
+    turn.touched();
+  }
+  return { done: true };
+};

@@ -1,0 +1,62 @@
+import { Context } from '@temporalio/activity';
+import { emitEvent } from '../kube/events.ts';
+import { messageOf } from '../model/errors.ts';
+import type { StepCall, StepResult } from '../model/run.ts';
+import type { Step, StepOf } from '../model/steps.ts';
+import { blockersOf, heartbeating, retryable } from './attempt.ts';
+import type { Environment } from './environment.ts';
+import { awaitLateApproval } from './late.ts';
+import { Turn } from './turn.ts';
+
+/**
+ * Advances a step as far as it will go within `call.patienceMs`. It may be repeated from any point, and it is called
+ * again until it answers `done`. A BlockedError blocks the run; any other error is retried.
+ */
+export type StepHandler<Type extends Step['type']> = (
+  turn: Turn,
+  step: StepOf<Type>,
+  call: StepCall,
+) => Promise<StepResult>;
+
+async function emit(turn: Turn, { tier }: Step, when: 'start' | 'error', error = ''): Promise<void> {
+  const due = turn.playbook.events.filter((event) => event.tier === tier && event.when === when);
+  await Promise.all(
+    due.map((event) => emitEvent(turn.kube, event.object, { ...event, message: event.message ?? error })),
+  );
+}
+
+export function stepActivity<Type extends Step['type']>(
+  environment: Environment,
+  handler: StepHandler<Type>,
+): (call: StepCall) => Promise<StepResult> {
+  return (call) => {
+    let turn: Turn | undefined;
+    let step: StepOf<Type> | undefined;
+    const { cancellationSignal, info } = Context.current();
+
+    const advance = async (): Promise<StepResult> => {
+      turn = await Turn.open(environment, call);
+      step = turn.playbook.steps.find(({ id }) => id === call.step) as StepOf<Type>;
+      const gated = step.type === 'guard' || step.type === 'keep' ? undefined : await awaitLateApproval(turn);
+      if (gated) return gated;
+      if (call.firstCall && info.attempt === 1) await emit(turn, step, 'start');
+      return handler(turn, step, call);
+    };
+
+    const recover = async (error: unknown): Promise<StepResult> => {
+      if (cancellationSignal.aborted) return {};
+      if (turn && step && info.attempt === 1) await emit(turn, step, 'error', messageOf(error));
+      const blockers = blockersOf(error);
+      if (blockers) return { blockers };
+      throw retryable(error);
+    };
+
+    return heartbeating(
+      async () => {
+        const result = await advance().catch(recover);
+        return turn?.answer(result) ?? result;
+      },
+      () => step && turn?.progress(step.summary),
+    );
+  };
+}

@@ -1,0 +1,132 @@
+import { Context } from '@temporalio/activity';
+import { diagnose } from '../diagnosis/index.ts';
+import type { Item } from '../kube/item.ts';
+import type { Kube } from '../kube/kube.ts';
+import { sight } from '../kube/track.ts';
+import type { Blocker } from '../model/blocker.ts';
+import { isSettled } from '../model/outcomes.ts';
+import type { Entry, Playbook } from '../model/plan.ts';
+import type { Progress } from '../model/receipt.ts';
+import { kindKey, type Ref } from '../model/ref.ts';
+import type { Look, StateCall, StepResult } from '../model/run.ts';
+import type { OpenCleanup } from '../planning/cleanups.ts';
+import { markOf, review } from '../planning/review.ts';
+import { currentExecution, reachCluster, toHead } from './attempt.ts';
+import type { Environment } from './environment.ts';
+
+/** An entry together with its position in the playbook. */
+export type Positioned = Entry & { at: number };
+
+const MOST_DIAGNOSED = 5;
+
+/** One activity's hold on a run: its cluster, its playbook and what it has seen become of each object. */
+export class Turn {
+  readonly kube: Kube;
+  readonly openCleanup: OpenCleanup;
+  readonly call: StateCall;
+  readonly #environment: Environment;
+  playbook: Playbook;
+  marks: string[];
+  look: Look;
+  waitingFor: () => string | undefined = () => undefined;
+
+  private constructor(environment: Environment, call: StateCall, playbook: Playbook, kube: Kube, open: OpenCleanup) {
+    this.#environment = environment;
+    this.call = call;
+    this.playbook = playbook;
+    this.kube = kube;
+    this.openCleanup = open;
+    this.marks = [...call.outcomes];
+    this.look = { at: 0, tookMs: 0, fresh: false, ...call.look };
+    // An earlier attempt may have changed things.
+    if (Context.current().info.attempt > 1) this.touched();
+  }
+
+  static async open(environment: Environment, call: StateCall): Promise<Turn> {
+    const { kube, openCleanup } = await reachCluster(environment, call.run);
+    const playbook = await environment.parcels.open(call.playbook, currentExecution());
+    return new Turn(environment, call, playbook, kube, openCleanup);
+  }
+
+  get lookAgeMs(): number {
+    return Date.now() - this.look.at;
+  }
+
+  /** The cluster has only just been read, and nothing has been done since. */
+  get isFresh(): boolean {
+    return this.look.fresh && this.lookAgeMs < Math.max(1000, 2 * this.look.tookMs);
+  }
+
+  touched(): void {
+    this.look = { ...this.look, fresh: false };
+  }
+
+  entries(wanted: (entry: Entry, mark: string | undefined) => boolean): Positioned[] {
+    return this.playbook.objects.flatMap((entry, at) => (wanted(entry, this.marks[at]) ? [{ ...entry, at }] : []));
+  }
+
+  /** Records whatever has an entry's name now. */
+  saw(entry: Positioned, now: Item | undefined): void {
+    this.marks[entry.at] = markOf(entry, this.marks[entry.at], now);
+  }
+
+  async lookAt(entries: Positioned[]): Promise<void> {
+    const kinds = [...Map.groupBy(entries, kindKey).values()];
+    await Promise.all(kinds.map((some) => sight(this.kube, some, (entry, now) => this.saw(entry, now))));
+  }
+
+  /**
+   * Reads the cluster and applies the rules again.
+   * @returns The answer to give at once if the plan has changed, or if `revise` says so of the outcomes found.
+   */
+  async review(revise: (outcomes: string) => boolean = () => false): Promise<StepResult | undefined> {
+    const started = Date.now();
+    const next = await review(this.kube, this.playbook, this.marks.join(''), this.call.done);
+    const { playbook, steps, outcomes, blockers } = next;
+    const revised =
+      next.changed || revise(outcomes) ? await toHead(this.#environment, playbook, steps, outcomes) : undefined;
+    this.look = { at: Date.now(), tookMs: Date.now() - started, fresh: true };
+    if (revised) return { revised, blockers };
+    this.playbook = playbook;
+    this.marks = [...outcomes];
+    return undefined;
+  }
+
+  /** Why these objects outlast the grace period. */
+  async explain(stuck: Ref[]): Promise<Blocker[]> {
+    // One of each kind comes first, so that many of one do not hide another.
+    const varied = new Set([...[...Map.groupBy(stuck, kindKey).values()].flatMap(([first]) => first ?? []), ...stuck]);
+    const blockers = await diagnose(this.kube, [...varied].slice(0, MOST_DIAGNOSED), this.call.run.name);
+    if (blockers.length === 0) return [];
+    if (stuck.length > MOST_DIAGNOSED) {
+      const message = `${stuck.length - MOST_DIAGNOSED} more objects are still there`;
+      blockers.push({ cause: 'more', message, fix: `winddown status ${this.call.run.name} lists them.` });
+    }
+    return [...blockers, ...(this.playbook.stuckHint ? [this.playbook.stuckHint] : [])];
+  }
+
+  progress(step: string): Progress {
+    let gone = 0;
+    let total = 0;
+    let waves = 0;
+    let wave: number | undefined;
+    this.playbook.objects.forEach((entry, at) => {
+      if (entry.action === 'keep') return;
+      total++;
+      waves = Math.max(waves, entry.wave);
+      if (isSettled(this.marks[at])) gone++;
+      else if (entry.goneTier === undefined) wave = Math.min(wave ?? entry.wave, entry.wave);
+    });
+    return { step, wave, waves, gone, total, waitingFor: this.waitingFor() };
+  }
+
+  /** Adds what this turn has seen to an answer. */
+  answer(result: StepResult): StepResult {
+    const outcomes = this.marks.join('');
+    return {
+      ...result,
+      look: this.look,
+      outcomes: result.revised || outcomes === this.call.outcomes ? undefined : outcomes,
+    };
+  }
+}

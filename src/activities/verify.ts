@@ -1,0 +1,27 @@
+import type { Blocker } from '../model/blocker.ts';
+import { isSettled, MARK } from '../model/outcomes.ts';
+import { describe } from '../model/ref.ts';
+import type { StepResult } from '../model/run.ts';
+import type { Turn } from './turn.ts';
+
+/** The last step: a fresh look finds nothing owed, and every survivor alive. */
+export async function verify(turn: Turn): Promise<StepResult> {
+  const revised = await turn.review((outcomes) => ![...outcomes].every(isSettled));
+  if (revised) return revised;
+
+  const lost = turn.entries((_, mark) => mark === MARK.lost);
+  const spared = turn.entries(({ via, keptBy }) => via === 'explicit' && keptBy !== undefined && keptBy !== 'flag');
+  const blockers: Blocker[] = [
+    ...lost.map((entry) => ({
+      cause: 'survivor-lost',
+      message: `${describe(entry)} was to be kept, but something else has deleted it`,
+      fix: 'The audit log tells what deleted it. Restore it from a backup.',
+    })),
+    ...spared.map((entry) => ({
+      cause: 'kept',
+      message: `${describe(entry)} was named, but is still there: ${entry.reason}`,
+      fix: 'Run the command again: it will say how to accept or override that.',
+    })),
+  ];
+  return blockers.length > 0 ? { blockers: blockers.slice(0, 20), fatal: true } : { done: true };
+}

@@ -1,0 +1,63 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { track } from '../kube/track.ts';
+import { kindKey } from '../model/ref.ts';
+import type { Positioned, Turn } from './turn.ts';
+
+/** Watches entries and keeps the turn's marks up to date, until it is closed. */
+export class Vigil {
+  readonly #turn: Turn;
+  readonly #stop = new AbortController();
+  readonly #signal: AbortSignal;
+  #started = false;
+  #changed = false;
+  #failure: { error: unknown } | undefined;
+  #wake = (): void => {};
+
+  constructor(turn: Turn) {
+    this.#turn = turn;
+    this.#signal = AbortSignal.any([this.#stop.signal, ...(turn.kube.signal ? [turn.kube.signal] : [])]);
+    this.#signal.addEventListener('abort', () => this.#wake());
+  }
+
+  /** Resolves true once a mark has changed, or false after `timeoutMs`. The first call decides what is watched. */
+  async nextChange(entries: Positioned[], timeoutMs: number): Promise<boolean> {
+    if (!this.#started && timeoutMs > 0) this.#start(entries);
+    if (!this.#changed && !this.#failure && !this.#signal.aborted && timeoutMs > 0) {
+      const { promise, resolve } = Promise.withResolvers<void>();
+      const timer = setTimeout(resolve, timeoutMs);
+      this.#wake = resolve;
+      await promise;
+      clearTimeout(timer);
+    }
+    this.#signal.throwIfAborted();
+    if (this.#failure) throw this.#failure.error;
+    // The caller goes through every entry after each change, so changes gather for longer where there are many.
+    if (this.#changed && entries.length > 200) await sleep(entries.length / 200);
+    const changed = this.#changed;
+    this.#changed = false;
+    return changed;
+  }
+
+  close(): void {
+    this.#stop.abort();
+  }
+
+  #start(entries: Positioned[]): void {
+    this.#started = true;
+    const turn = this.#turn;
+    for (const some of Map.groupBy(entries, kindKey).values()) {
+      track(turn.kube.until(this.#signal), some, (entry, now) => {
+        // An event from before our DELETE must not undo its mark.
+        if (this.#signal.aborted || (now?.uid === entry.uid && !now.deletionTimestamp)) return;
+        const before = turn.marks[entry.at];
+        turn.saw(entry, now);
+        if (turn.marks[entry.at] === before) return;
+        this.#changed = true;
+        this.#wake();
+      }).catch((error: unknown) => {
+        this.#failure = { error };
+        this.#wake();
+      });
+    }
+  }
+}

@@ -1,0 +1,87 @@
+import type { Command } from 'commander';
+import type { Snapshot, Winddown } from '../../client.ts';
+import { InputError } from '../../model/errors.ts';
+import type { Request } from '../../model/request.ts';
+import { confirm, isInteractive } from '../confirm.ts';
+import { conclude, follow } from '../follow.ts';
+import {
+  type ClusterFlags,
+  type OutputFlags,
+  openClient,
+  withClusterFlags,
+  withExamples,
+  withOutputFlag,
+} from '../options.ts';
+import { renderMermaid } from '../render/mermaid.ts';
+import { renderPlan } from '../render/plan.ts';
+import { type RequestFlags, withRequestFlags } from '../request-flags.ts';
+import { print, printJson, tell } from '../terminal.ts';
+
+type Flags = RequestFlags & ClusterFlags & OutputFlags & { detach?: boolean; wait?: boolean; dryRun?: boolean };
+
+async function prepare(words: string[], flags: Flags): Promise<[Winddown, Request]> {
+  const { requestOf } = await import('../request.ts');
+  return [await openClient(flags), await requestOf(words, flags)];
+}
+
+async function plan(words: string[], flags: Flags): Promise<void> {
+  const [client, request] = await prepare(words, flags);
+  const result = await client.plan(request);
+  if (flags.output === 'json') printJson(result);
+  else print(flags.output === 'mermaid' ? renderMermaid(result) : renderPlan(result));
+}
+
+async function destroy(words: string[], flags: Flags): Promise<void> {
+  if (flags.dryRun) return plan(words, flags);
+  const [client, request] = await prepare(words, flags);
+  const asks = !request.autoApprove && !request.expectPlan && !flags.detach;
+  if (asks && !isInteractive()) {
+    throw new InputError('there is no terminal to confirm on: pass --yes, --expect-plan DIGEST or --detach');
+  }
+
+  const run = await client.destroy(request);
+  if (!flags.detach) tell([['dim', `${run.joined ? 'Joined run' : 'Run'} ${run.name}`]]);
+  // Even a detached run is followed through planning, so that a refusal is not taken for acceptance.
+  const until = ({ phase }: Snapshot): boolean =>
+    flags.detach
+      ? phase !== 'planning'
+      : (phase === 'blocked' && !flags.wait) || (phase === 'awaiting-approval' && asks);
+  let status = await follow(run, until);
+  while (asks && status.phase === 'awaiting-approval') {
+    const shown = await run.plan();
+    if (shown && (await confirm(shown))) {
+      await run.approve(shown.digest);
+      status = await follow(run, until);
+      if (status.phase === 'awaiting-approval') tell([['yellow', 'The plan has changed since it was shown.']]);
+    } else if (run.joined) {
+      throw new InputError(`not approved. Run ${run.name} was started by another command, and still waits`);
+    } else {
+      status = await run.cancel();
+    }
+  }
+  conclude(status, flags.output);
+  if (flags.detach && status.phase === 'blocked') process.exitCode = 0;
+}
+
+export function addDestroyCommands(program: Command): void {
+  const planning = program.command('plan').description('Show what destroy would do. Changes nothing');
+  withOutputFlag(withClusterFlags(withRequestFlags(planning)), 'mermaid').action(plan);
+  withExamples(planning, 'winddown plan -f app.yaml', 'winddown plan namespace preview-42 -o mermaid');
+
+  const destroying = program.command('destroy').description('Plan, confirm, delete in order, and see everything gone');
+  withOutputFlag(withClusterFlags(withRequestFlags(destroying)))
+    .option('-y, --yes', 'approve the plan without asking')
+    .option('--expect-plan <digest>', 'approve the plan with this digest, and refuse any other')
+    .option('--hold <duration>', 'wait this long after approval; the run can be cancelled meanwhile')
+    .option('--detach', 'return once the run has planned; without --yes it waits for approve')
+    .option('--wait', 'keep following while the run is blocked')
+    .option('--dry-run', 'the same as plan')
+    .action(destroy);
+  withExamples(
+    destroying,
+    'winddown destroy -f app.yaml',
+    'winddown destroy -l app=shop -n shop --delete-volumes --yes',
+    'winddown destroy namespace preview-42 --keep pvc/uploads',
+    'winddown destroy helm shop -n shop',
+  );
+}

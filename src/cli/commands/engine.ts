@@ -1,0 +1,33 @@
+import type { Command } from 'commander';
+import { homeOf } from '../../engine/home.ts';
+import { engineStatus, stopEngine } from '../../engine/processes.ts';
+import { type OutputFlags, withExamples, withOutputFlag } from '../options.ts';
+import { print, printJson, table } from '../terminal.ts';
+
+function show({ output }: OutputFlags): void {
+  const status = engineStatus(homeOf(process.env));
+  const { running, pids, address, home, log } = status;
+  const rows = [
+    ['Engine', running ? 'running' : 'stopped'],
+    ['Processes', pids.join(' ')],
+    ['Temporal', address ?? ''],
+    ['State', home],
+    ['Log', log],
+  ];
+  if (output === 'json') printJson(status);
+  else print(table(rows.filter(([, value]) => value)));
+}
+
+export function addEngineCommand(program: Command): void {
+  const engine = program.command('engine').description('The embedded Temporal server and its worker');
+  withExamples(engine, 'winddown engine status', 'winddown engine stop');
+  withExamples(withOutputFlag(engine.command('status')), 'winddown engine status -o json')
+    .description('Show whether it runs. This does not start it')
+    .action(show);
+  withExamples(withOutputFlag(engine.command('stop')), 'winddown engine stop')
+    .description('Stop it. Open runs go on when it is next started')
+    .action(async (flags: OutputFlags) => {
+      await stopEngine(homeOf(process.env));
+      show(flags);
+    });
+}

@@ -1,0 +1,51 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { PHASES, type Phase } from '../../model/phase.ts';
+import { conclude, follow } from '../follow.ts';
+import { commaList, type OutputFlags, openClient, withExamples, withOutputFlag } from '../options.ts';
+import { renderRuns, renderStatus } from '../render/status.ts';
+import { print, printJson, tell } from '../terminal.ts';
+
+function phaseList(value: string, earlier?: Phase[]): Phase[] {
+  const phases = commaList(value, earlier) as Phase[];
+  if (!phases.every((phase) => PHASES.includes(phase)))
+    throw new InvalidArgumentError(`Phases are ${PHASES.join(', ')}.`);
+  return phases;
+}
+
+function positive(value: string): number {
+  if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError('It must be a whole number above 0.');
+  return Number(value);
+}
+
+async function status(name: string, flags: OutputFlags & { follow?: boolean; wait?: boolean }): Promise<void> {
+  const run = (await openClient()).run(name);
+  if (flags.follow || flags.wait)
+    return conclude(await follow(run, ({ phase }) => phase === 'blocked' && !flags.wait), flags.output);
+  const current = await run.status();
+  if (flags.output === 'json') printJson(current);
+  else print(renderStatus(current));
+}
+
+async function list(flags: OutputFlags & { phase?: Phase[]; limit?: number }): Promise<void> {
+  const { runs } = await (await openClient()).list({ phases: flags.phase, limit: flags.limit });
+  if (flags.output === 'json') printJson({ runs });
+  else if (runs.length > 0) print(renderRuns(runs));
+  else tell(['No runs.']);
+}
+
+export function addRunCommands(program: Command): void {
+  const showing = withOutputFlag(program.command('status'))
+    .description('Show a run: its phase, what blocks it, and what became of each object')
+    .argument('<run>')
+    .option('--follow', 'follow it until it ends or is blocked, and exit as destroy would')
+    .option('--wait', 'follow it until it ends')
+    .action(status);
+  withExamples(showing, 'winddown status 3f9a1c2b7e04-5d21aa --follow');
+
+  const listing = withOutputFlag(program.command('list'))
+    .description('List runs, newest first')
+    .option('--phase <phases>', 'only runs in these phases', phaseList)
+    .option('--limit <n>', 'at most this many', positive)
+    .action(list);
+  withExamples(listing, 'winddown list --phase blocked,awaiting-approval');
+}

@@ -1,0 +1,39 @@
+import type { Blocker } from '../model/blocker.ts';
+import { BlockedError, ConflictError, InputError, messageOf, UnknownRunError } from '../model/errors.ts';
+import type { RunSummary } from '../model/receipt.ts';
+import { BAD_INPUT } from '../model/run.ts';
+import { renderBlockers } from './render/blockers.ts';
+import { hasPrintedJson, printJson, tell } from './terminal.ts';
+
+export const EXIT = { done: 0, failed: 1, usage: 2, refused: 3, blocked: 4, interrupted: 130 } as const;
+
+export function exitCodeOf({ phase, blockers }: RunSummary): number {
+  if (phase === 'refused') return blockers[0]?.cause === BAD_INPUT ? EXIT.usage : EXIT.refused;
+  if (phase === 'failed' || phase === 'cancelled') return EXIT.failed;
+  return phase === 'blocked' ? EXIT.blocked : EXIT.done;
+}
+
+let wantsJson = false;
+
+/** With `-o json`, stdout is one document even when the command ends in an error. */
+export function expectJson(output: string | undefined): void {
+  wantsJson = output === 'json';
+}
+
+export function reportError(error: unknown): number {
+  const message = messageOf(error);
+  const refusals: Blocker[] | undefined =
+    error instanceof BlockedError
+      ? error.blockers
+      : error instanceof ConflictError
+        ? [{ cause: 'conflict', message, fix: '' }]
+        : undefined;
+  if (wantsJson && !hasPrintedJson())
+    printJson(refusals ? { phase: 'refused', blockers: refusals, objects: [] } : { error: message });
+  if (refusals) {
+    tell([[['bold', 'red'], 'Refused.'], ' Nothing was changed.'], ...renderBlockers(refusals));
+    return EXIT.refused;
+  }
+  tell([[['bold', 'red'], 'error: '], message]);
+  return error instanceof InputError || error instanceof UnknownRunError ? EXIT.usage : EXIT.failed;
+}

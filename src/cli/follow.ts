@@ -1,0 +1,67 @@
+import type { RunHandle, Snapshot, Status } from '../client.ts';
+import { InputError } from '../model/errors.ts';
+import { BAD_INPUT } from '../model/run.ts';
+import { EXIT, exitCodeOf } from './exit.ts';
+import { renderBlockers } from './render/blockers.ts';
+import { renderProgress, renderStatus } from './render/status.ts';
+import { format, type Line, print, printJson, tell } from './terminal.ts';
+
+/** In a pipe, a line that differs only in its counts is written at most this often. */
+const COUNTS_EVERY_MS = 5000;
+
+interface Display {
+  show(lines: Line[]): void;
+  clear(): void;
+}
+
+async function openDisplay(): Promise<Display> {
+  if (process.stderr.isTTY) {
+    const update = (await import('log-update')).createLogUpdate(process.stderr, { showCursor: true });
+    return { show: (lines) => update(format(lines, process.stderr)), clear: () => update.clear() };
+  }
+  let last = { shape: '', text: '', at: 0 };
+  return {
+    show(lines) {
+      const text = format(lines, process.stderr);
+      const shape = text.replace(/\d+\/\d+ gone.*/g, '');
+      if (text === last.text || (shape === last.shape && Date.now() - last.at < COUNTS_EVERY_MS)) return;
+      last = { shape, text, at: Date.now() };
+      tell(...lines);
+    },
+    clear() {},
+  };
+}
+
+/** Shows progress until the run ends or `until` holds. Ctrl-C leaves the run going. */
+export async function follow(run: RunHandle, until: (snapshot: Snapshot) => boolean): Promise<Status> {
+  const display = await openDisplay();
+  const detach = (): void => {
+    display.clear();
+    tell([`Detached. The run goes on: winddown status ${run.name} --follow`]);
+    process.exit(EXIT.interrupted);
+  };
+  process.once('SIGINT', detach);
+  try {
+    return await run.wait({
+      until,
+      onProgress(snapshot) {
+        if ('objects' in snapshot || until(snapshot)) return;
+        display.show([...renderProgress(snapshot), ...renderBlockers(snapshot.blockers)]);
+      },
+    });
+  } finally {
+    display.clear();
+    process.off('SIGINT', detach);
+  }
+}
+
+/** Prints a run's status as the command's result, and sets the exit code to match. */
+export function conclude(status: Status, output: string): void {
+  const [first] = status.blockers;
+  if (status.phase === 'refused' && first?.cause === BAD_INPUT) throw new InputError(first.message);
+  process.exitCode = exitCodeOf(status);
+  if (output === 'json') printJson(status);
+  if (status.phase === 'refused' || (output === 'json' && status.blockers.length > 0))
+    tell(...renderStatus(status, false));
+  else if (output !== 'json') print(renderStatus(status));
+}

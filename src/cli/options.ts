@@ -1,0 +1,45 @@
+import { type Command, Option } from 'commander';
+import type { ClientOptions, Winddown } from '../client.ts';
+import { expectJson } from './exit.ts';
+import { tell } from './terminal.ts';
+
+export interface ClusterFlags {
+  kubeconfig?: string;
+  context?: string;
+}
+
+export interface OutputFlags {
+  output: string;
+}
+
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export const commaList = (value: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  ...value.split(',').map((each) => each.trim()),
+];
+
+export function withClusterFlags(command: Command): Command {
+  return command.option('--kubeconfig <file>', 'as in kubectl').option('--context <name>', 'as in kubectl');
+}
+
+export function withOutputFlag(command: Command, ...moreFormats: string[]): Command {
+  return command
+    .addOption(
+      new Option('-o, --output <format>', 'output format').choices(['text', 'json', ...moreFormats]).default('text'),
+    )
+    .hook('preAction', (hooked) => expectJson(hooked.opts().output));
+}
+
+export function withExamples(command: Command, ...examples: string[]): Command {
+  return command.addHelpText('after', `\nExamples:\n${examples.map((example) => `  ${example}`).join('\n')}`);
+}
+
+/** Loaded on demand, so that `--help` stays quick. */
+export async function openClient(
+  { kubeconfig, context }: ClusterFlags = {},
+  more: ClientOptions = {},
+): Promise<Winddown> {
+  const { Winddown } = await import('../client.ts');
+  return new Winddown({ kubeconfig, context, onNotice: (line) => tell([line]), ...more });
+}

@@ -1,0 +1,38 @@
+import type { Plan, PlannedObject } from '../../model/plan.ts';
+import type { Line } from '../terminal.ts';
+import { byKind, FEW, shortName } from './groups.ts';
+import { wavesOf } from './plan.ts';
+
+/** Anything that Mermaid could read as syntax becomes a character entity. */
+const escaped = (text: string): string => text.replace(/[^\w ./:,-]/gu, (character) => `#${character.codePointAt(0)};`);
+
+function node(id: string, title: string, entries: string[], style?: string): Line {
+  return [`  ${id}["${[title, ...entries].map(escaped).join('<br/>')}"]${style ? `:::${style}` : ''}`];
+}
+
+const entriesOf = (objects: PlannedObject[]): string[] =>
+  byKind(objects).flatMap(([kind, some]) =>
+    some.length > FEW ? `${some.length} ${kind}` : some.map((each) => `${kind} ${shortName(each)}`),
+  );
+
+export function renderMermaid(plan: Plan): Line[] {
+  const waves = wavesOf(plan);
+  const kept = plan.objects.filter(({ action }) => action === 'keep');
+  const cloud = [...Map.groupBy(plan.cloud, ({ type }) => type)].map(([type, some]) => `${some.length} ${type}`);
+  return [
+    ['flowchart TD'],
+    ...waves.map(([wave, objects]) =>
+      node(
+        `wave${wave}`,
+        `Wave ${wave}`,
+        entriesOf(objects),
+        objects.some(({ dataLoss }) => dataLoss) ? 'dataLoss' : undefined,
+      ),
+    ),
+    ...waves.slice(1).map(([wave], at): Line => [`  wave${waves[at]?.[0]} --> wave${wave}`]),
+    ...(cloud.length > 0 ? [node('cloud', 'Cloud', cloud)] : []),
+    ...(kept.length > 0 ? [node('kept', 'Kept', entriesOf(kept), 'survivor')] : []),
+    ['  classDef dataLoss stroke:#c00,stroke-width:3px'],
+    ['  classDef survivor stroke:#080,stroke-dasharray:4'],
+  ];
+}

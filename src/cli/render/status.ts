@@ -1,0 +1,84 @@
+import prettyMs from 'pretty-ms';
+import { OUTCOMES } from '../../model/outcomes.ts';
+import type { Phase } from '../../model/phase.ts';
+import type { Progress, RunSummary, Status } from '../../model/receipt.ts';
+import { type Line, type Span, table } from '../terminal.ts';
+import { renderBlockers } from './blockers.ts';
+import { byKind, FEW, kindCounts, shortName, someNames } from './groups.ts';
+
+const COLOURS = { succeeded: 'green', failed: 'red', refused: 'red', cancelled: 'yellow', blocked: 'yellow' } as const;
+
+const phaseSpan = (phase: Phase): Span => [['bold', COLOURS[phase as keyof typeof COLOURS] ?? 'cyan'], phase];
+
+const tookOf = ({ startedAt, finishedAt }: RunSummary): string =>
+  prettyMs(Math.max((finishedAt ? Date.parse(finishedAt) : Date.now()) - Date.parse(startedAt), 0), { unitCount: 2 });
+
+function nextMove({ phase, run, digest, holdUntil }: RunSummary): string | undefined {
+  if (phase === 'awaiting-approval') return `winddown approve ${run} --digest ${digest}`;
+  if (phase === 'holding') return `It begins at ${holdUntil}, unless: winddown cancel ${run}`;
+  if (phase === 'paused') return `winddown resume ${run}`;
+  if (phase === 'blocked')
+    return `The run is still open, and goes on by itself once this clears. To look now: winddown resume ${run}`;
+  return phase === 'refused' ? 'Nothing was changed.' : undefined;
+}
+
+export function renderProgress(snapshot: RunSummary & { progress?: Progress[] }): Line[] {
+  const { phase, progress = [] } = snapshot;
+  if (progress.length === 0 || phase !== 'running')
+    return [[phaseSpan(phase), phase === 'blocked' ? '' : `  ${nextMove(snapshot) ?? ''}`]];
+  return progress.map(({ step, wave, waves, gone, total, waitingFor }) => [
+    ['cyan', wave ? `wave ${wave}/${waves}  ` : ''],
+    `${step}  ${gone}/${total} gone`,
+    ['dim', waitingFor ? `, waiting for ${waitingFor}` : ''],
+  ]);
+}
+
+function renderOutcomes({ objects, cloud }: Status): Line[] {
+  const rows = OUTCOMES.flatMap((outcome): Span[][] => {
+    const same = objects.filter((object) => object.outcome === outcome);
+    if (outcome === 'deleted') return same.length > 0 ? [[outcome, kindCounts(same).join(', ')]] : [];
+    return byKind(same).flatMap(([kind, some]) =>
+      some.length > FEW
+        ? [[outcome, `${some.length} ${kind}: ${someNames(some)}`]]
+        : some.map((each) => [outcome, `${kind} ${shortName(each)}${outcome === 'kept' ? `: ${each.reason}` : ''}`]),
+    );
+  });
+  const cloudRows = [
+    ...Map.groupBy(cloud, ({ outcome, provider, type }) => `${outcome} ${provider} ${type}`).values(),
+  ].flatMap((same) =>
+    same
+      .slice(0, 1)
+      .map(({ outcome, provider, type }) => [outcome, `${provider} ${type}: ${same.map(({ id }) => id).join(', ')}`]),
+  );
+  return table([...rows, ...cloudRows], '  ');
+}
+
+export function renderStatus(status: Status, withObjects = true): Line[] {
+  const { run, phase, target, cluster, blockers, notes, objects, cloud } = status;
+  const next = nextMove(status);
+  const nothing =
+    phase === 'succeeded' &&
+    cloud.length === 0 &&
+    objects.every(({ outcome }) => outcome === 'absent' || outcome === 'kept');
+  return [
+    [`Run ${run} `, phaseSpan(phase), ` (${tookOf(status)}): ${target} on ${cluster.name}`],
+    ...(status.progress?.length && phase === 'running' ? renderProgress(status).map((line) => ['  ', ...line]) : []),
+    ...(withObjects && phase !== 'refused' ? renderOutcomes(status) : []),
+    ...renderBlockers(blockers),
+    ...notes.map((note): Line => ['  ', ['yellow', 'note: '], note]),
+    ...(next || nothing ? [[next ?? 'There was nothing to delete.']] : []),
+  ];
+}
+
+export function renderRuns(runs: RunSummary[]): Line[] {
+  const header = ['RUN', 'PHASE', 'STARTED', 'TOOK', 'CLUSTER', 'TARGET'].map((title): Span => ['bold', title]);
+  const rows = runs.map((each) => [
+    each.run,
+    phaseSpan(each.phase),
+    `${each.startedAt.slice(0, 19)}Z`,
+    tookOf(each),
+    each.cluster.name,
+    each.target,
+  ]);
+  return table([header, ...rows]);
+}

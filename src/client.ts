@@ -1,0 +1,92 @@
+import { Backend, type ClientOptions } from './client/backend.ts';
+import { RunHandle } from './client/run-handle.ts';
+import { BlockedError, InputError, UnavailableError } from './model/errors.ts';
+import type { Plan } from './model/plan.ts';
+import type { RunSummary } from './model/receipt.ts';
+import { parseInput, Request, type RequestInput } from './model/request.ts';
+import { BAD_INPUT } from './model/run.ts';
+import type { ListOptions } from './temporal/runs.ts';
+
+export type { ClientOptions } from './client/backend.ts';
+export { readManifests } from './client/files.ts';
+export type { RunHandle, WaitOptions } from './client/run-handle.ts';
+export type { Blocker } from './model/blocker.ts';
+export { BlockedError, ConflictError, InputError, UnavailableError, UnknownRunError } from './model/errors.ts';
+export { parseManifests } from './model/manifests.ts';
+export type { Phase } from './model/phase.ts';
+export type { Plan } from './model/plan.ts';
+export type { RunSummary, Status } from './model/receipt.ts';
+export type { RequestInput as Request } from './model/request.ts';
+export type { ListOptions, Snapshot } from './temporal/runs.ts';
+
+/** Plans and runs on the embedded engine, or on a shared Temporal if the environment names one. It needs no closing. */
+export class Winddown {
+  readonly #backend: Backend;
+
+  constructor(options: ClientOptions = {}) {
+    this.#backend = new Backend(options);
+  }
+
+  /** What `destroy` would do. Changes nothing. Throws InputError, or BlockedError if the request would be refused. */
+  async plan(input: RequestInput): Promise<Plan> {
+    const backend = this.#backend;
+    const request = parseInput(Request, input);
+    const config = backend.configFor(request);
+    const needsWorker = backend.shared && (request.profile || request.cloudProfile || request.cleanups.length > 0);
+    if (config && !needsWorker) {
+      const { planLocally } = await import('./planning/local.ts');
+      return planLocally(request, config, { env: backend.env, files: backend.files });
+    }
+    const run = await this.#start({ ...request, expectPlan: undefined }, backend.user, true);
+    const { phase, blockers } = await run.wait({ until: (snapshot) => snapshot.phase === 'blocked' });
+    const plan = phase === 'succeeded' ? await run.plan() : undefined;
+    if (plan) return plan;
+    const [first] = blockers;
+    if (first?.cause === BAD_INPUT) throw new InputError(first.message);
+    throw phase === 'blocked' || first?.cause === 'error'
+      ? new UnavailableError(first?.message)
+      : new BlockedError(blockers);
+  }
+
+  /**
+   * Starts a run, or joins the open one for the same request. Unless the request has `autoApprove` or `expectPlan`,
+   * the run waits for `approve`. Throws ConflictError if a run with other options holds the target.
+   */
+  async destroy(input: RequestInput, { user = this.#backend.user } = {}): Promise<RunHandle> {
+    const request = parseInput(Request, input);
+    const run = await this.#start(request, user, false);
+    if (run.joined) await run.catchUp(request.autoApprove || !!request.expectPlan, request.expectPlan);
+    return run;
+  }
+
+  run(name: string, { user = this.#backend.user } = {}): RunHandle {
+    return new RunHandle(this.#backend, name, { user });
+  }
+
+  async list(options: ListOptions = {}): Promise<{ runs: RunSummary[]; next?: string }> {
+    return (await this.#backend.runs()).list(options);
+  }
+
+  async #start(request: Request, user: string, planOnly: boolean): Promise<RunHandle> {
+    const backend = this.#backend;
+    const config = backend.configFor(request);
+    if (backend.shared && Object.keys(backend.files).length > 0) {
+      throw new InputError(
+        "a shared Temporal's workers read no credential files of yours: name a cloud profile instead",
+      );
+    }
+    // The worker refuses the run if its cluster is not the one that the caller sees.
+    const cluster =
+      backend.shared && config
+        ? await (await import('./planning/local.ts')).withCluster(config, backend.env, async (_, seen) => seen)
+        : undefined;
+    const { run, joined } = await (await backend.runs(config)).start(request, { by: user, cluster, planOnly });
+    return new RunHandle(backend, run, { joined, user });
+  }
+}
+
+export const plan = (request: RequestInput, options?: ClientOptions): Promise<Plan> =>
+  new Winddown(options).plan(request);
+
+export const destroy = (request: RequestInput, options?: ClientOptions): Promise<RunHandle> =>
+  new Winddown(options).destroy(request);

@@ -1,0 +1,111 @@
+import { userInfo } from 'node:os';
+import { resolve } from 'node:path';
+import {
+  type ClusterChoice,
+  type ClusterConfig,
+  type Env,
+  loadClusterConfig,
+  NoKubeconfigError,
+} from '../kube/kubeconfig.ts';
+import { InputError } from '../model/errors.ts';
+import type { Request } from '../model/request.ts';
+import type { Runs } from '../temporal/runs.ts';
+
+export interface ClientOptions extends ClusterChoice {
+  /** Supplies `KUBECONFIG`, `WINDDOWN_HOME`, cloud credentials and Temporal's client settings. Default: `process.env`. */
+  env?: Env;
+  /** Cloud credential files by flag name, such as `{ 'aws-creds': path }`. Only for the embedded engine. */
+  credentialFiles?: Record<string, string>;
+  /**
+   * On a shared Temporal, a request without a profile goes to the worker's own cluster. By default it is refused unless
+   * that is the cluster of your kubeconfig, if you have one. Set this to leave your kubeconfig out of it.
+   */
+  ignoreKubeconfig?: boolean;
+  /** Recorded on runs and decisions. Default: your user name. */
+  user?: string;
+  /** Hears of slow one-time work, such as installing the Temporal server. */
+  onNotice?(line: string): void;
+}
+
+function userName(env: Env): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container's user may have no name.
+    return env.USER ?? 'unknown';
+  }
+}
+
+/** Where a client's runs live, and whose credentials they use. */
+export class Backend {
+  readonly env: Env;
+  readonly user: string;
+  readonly files: Record<string, string>;
+  /** Temporal is configured. Otherwise the engine is the embedded one. */
+  readonly shared: boolean;
+  readonly #options: ClientOptions;
+  #sharedRuns: Promise<Runs> | undefined;
+
+  constructor(options: ClientOptions) {
+    this.#options = options;
+    this.env = options.env ?? process.env;
+    this.user = options.user ?? userName(this.env);
+    this.files = Object.fromEntries(
+      Object.entries(options.credentialFiles ?? {}).map(([flag, path]) => [flag, resolve(path)]),
+    );
+    this.shared = !!(this.env.TEMPORAL_ADDRESS || this.env.TEMPORAL_PROFILE || this.env.TEMPORAL_CONFIG_FILE);
+  }
+
+  /** On the embedded engine, `config` is handed over with each call. */
+  async runs(config?: ClusterConfig): Promise<Runs> {
+    if (this.shared) {
+      this.#sharedRuns ??= import('../temporal/temporal-runs.ts').then(({ TemporalRuns }) =>
+        TemporalRuns.connect(this.env),
+      );
+      return this.#sharedRuns;
+    }
+    const { embeddedRuns } = await import('../engine/socket.ts');
+    return embeddedRuns(this.env, config && { config, files: this.files }, this.#options.onNotice);
+  }
+
+  localConfig(): ClusterConfig {
+    return loadClusterConfig(this.#options, this.env);
+  }
+
+  /** The caller's own cluster, or undefined where only the worker knows which one the request means. */
+  configFor({ profile, cloudProfile }: Request): ClusterConfig | undefined {
+    const { kubeconfig, context, ignoreKubeconfig } = this.#options;
+    if (!this.shared) {
+      const named = Object.entries({ profile, cloudProfile }).find(([, name]) => name && name !== 'default');
+      if (named)
+        throw new InputError(
+          `${named[0]}: profiles belong to the workers of a shared Temporal, and none is configured`,
+        );
+      return this.localConfig();
+    }
+    if (kubeconfig || context) return this.localConfig();
+    try {
+      return profile || ignoreKubeconfig ? undefined : this.localConfig();
+    } catch (error) {
+      if (error instanceof NoKubeconfigError) return undefined;
+      throw error;
+    }
+  }
+
+  /** What `resume` may hand to an embedded run: the run's own context if the kubeconfig has it, else the current one. */
+  configForResume(runContext: string): ClusterConfig | undefined {
+    const { kubeconfig, context } = this.#options;
+    if (this.shared) return undefined;
+    if (context) return this.localConfig();
+    try {
+      return loadClusterConfig({ kubeconfig, context: runContext }, this.env);
+    } catch {
+      try {
+        return this.localConfig();
+      } catch (error) {
+        if (kubeconfig) throw error;
+        return undefined;
+      }
+    }
+  }
+}

@@ -1,0 +1,59 @@
+import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import type { Payload, PayloadCodec } from '@temporalio/common';
+import { type Home, writePrivate } from './home.ts';
+
+const KEY_BYTES = 32;
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
+const ENCODING = Buffer.from('binary/winddown-aes-gcm');
+
+const toBase64 = (bytes: Uint8Array): string => Buffer.from(bytes).toString('base64');
+const fromBase64 = (text: string): Uint8Array => Buffer.from(text, 'base64');
+const mapValues = <From, To>(
+  record: Record<string, From> | null | undefined,
+  map: (value: From) => To,
+): Record<string, To> => Object.fromEntries(Object.entries(record ?? {}).map(([key, value]) => [key, map(value)]));
+
+/** Makes a key only for a new database: a new key would leave the old histories unreadable. */
+export function loadKey({ key: path, database, folder }: Home): Buffer {
+  if (!existsSync(path) && !existsSync(database)) writePrivate(path, randomBytes(KEY_BYTES));
+  const key = existsSync(path) ? readFileSync(path) : undefined;
+  if (key?.length === KEY_BYTES) return key;
+  throw new Error(
+    `${path} is ${key ? 'damaged' : 'missing'}. Restore it, or move ${folder} away to start without its runs`,
+  );
+}
+
+/**
+ * Encrypts and authenticates every payload, and takes no other: whoever lacks the key can neither read nor write one.
+ * Stored form: nonce, tag, then the ciphertext of one JSON line of metadata followed by the data.
+ */
+export function sealingCodec(key: Buffer): PayloadCodec {
+  const seal = ({ metadata, data }: Payload): Payload => {
+    const nonce = randomBytes(NONCE_BYTES);
+    const cipher = createCipheriv('aes-256-gcm', key, nonce);
+    const sealed = [
+      cipher.update(`${JSON.stringify(mapValues(metadata, toBase64))}\n`),
+      cipher.update(data ?? ''),
+      cipher.final(),
+    ];
+    return { metadata: { encoding: ENCODING }, data: Buffer.concat([nonce, cipher.getAuthTag(), ...sealed]) };
+  };
+  const open = ({ data }: Payload): Payload => {
+    try {
+      const bytes = data ?? new Uint8Array();
+      const decipher = createDecipheriv('aes-256-gcm', key, bytes.subarray(0, NONCE_BYTES), {
+        authTagLength: TAG_BYTES,
+      });
+      decipher.setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
+      const plain = Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()]);
+      const lineEnd = plain.indexOf('\n');
+      const metadata: Record<string, string> = JSON.parse(plain.subarray(0, lineEnd).toString());
+      return { metadata: mapValues(metadata, fromBase64), data: plain.subarray(lineEnd + 1) };
+    } catch {
+      throw new Error("a payload was not sealed with this engine's key");
+    }
+  };
+  return { encode: async (payloads) => payloads.map(seal), decode: async (payloads) => payloads.map(open) };
+}

@@ -1,0 +1,102 @@
+import { once } from 'node:events';
+import { rmSync } from 'node:fs';
+import { createServer, type IncomingMessage } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { Client, Connection } from '@temporalio/client';
+import { NativeConnection } from '@temporalio/worker';
+import { toMs } from '../model/duration.ts';
+import { messageOf, UnavailableError } from '../model/errors.ts';
+import { DEFAULT_TASK_QUEUE } from '../model/run.ts';
+import { Service } from '../temporal/service.ts';
+import { TemporalRuns } from '../temporal/temporal-runs.ts';
+import { createTemporalWorker, installRuntime, log } from '../temporal/worker.ts';
+import { sealingCodec } from './codec.ts';
+import { EmbeddedRuns } from './embedded-runs.ts';
+import { Grants } from './grants.ts';
+import { buildId, type Home } from './home.ts';
+import { type EngineCall, type EngineReply, toWire } from './protocol.ts';
+import type { EmbeddedServer } from './server.ts';
+
+const NAMESPACE = 'default';
+const RETENTION_SECONDS = 30 * 24 * 3600;
+const IDLE_MS = toMs(process.env.WINDDOWN_IDLE_TIMEOUT ?? '') || 600_000;
+const SUPERVISE_MS = 250;
+const SWEEP_MS = Math.min(IDLE_MS, 30_000);
+const STOP_MS = 5000;
+
+/** The embedded engine's worker, and the socket through which commands reach it. Resolves once both are up. */
+export async function startDaemon(home: Home, key: Buffer, server: EmbeddedServer): Promise<void> {
+  installRuntime();
+  if (!(await server.listening())) throw new Error('the Temporal server did not start');
+  const { address } = server;
+  const dataConverter = {
+    payloadCodecs: [sealingCodec(key)],
+    failureConverterPath: fileURLToPath(new URL('../../dist/engine/failure-converter.js', import.meta.url)),
+  };
+  const channelArgs = { 'grpc.initial_reconnect_backoff_ms': 100, 'grpc.max_reconnect_backoff_ms': 500 };
+  const client = new Client({
+    connection: Connection.lazy({ address, channelArgs }),
+    namespace: NAMESPACE,
+    dataConverter,
+  });
+  const service = new Service(client, DEFAULT_TASK_QUEUE, address);
+  const runs = new EmbeddedRuns(new TemporalRuns(service, true), new Grants(home.grants, key));
+  const worker = await createTemporalWorker(
+    { access: runs.access, cleanups: {}, parcels: service.parcels },
+    {
+      connection: await NativeConnection.connect({ address }),
+      namespace: NAMESPACE,
+      taskQueue: DEFAULT_TASK_QUEUE,
+      dataConverter,
+    },
+  );
+  const working = worker.run();
+
+  const build = buildId();
+  let lastUsed = Date.now();
+  let stopping = false;
+
+  const answer = async (request: IncomingMessage): Promise<EngineReply> => {
+    const call = (await json(request)) as EngineCall;
+    if (call.build !== build) return { outdated: true };
+    if (stopping) throw new UnavailableError('the engine is stopping. Open runs go on when it is next started');
+    lastUsed = Date.now();
+    return { result: await runs.handle(call) };
+  };
+  const socket = createServer((request, response) => {
+    void answer(request)
+      .catch((error: unknown): EngineReply => ({ error: toWire(error) }))
+      .then((reply) => response.end(JSON.stringify(reply)));
+  });
+  rmSync(home.socket, { force: true });
+  await once(socket.listen(home.socket), 'listening');
+
+  const stop = async (reason: string): Promise<void> => {
+    if (stopping) return;
+    stopping = true;
+    log.info({ reason }, 'The engine is stopping');
+    if (worker.getState() === 'RUNNING') worker.shutdown();
+    await Promise.race([working.catch(() => {}), sleep(STOP_MS)]);
+    await server.stop();
+    process.exit(0);
+  };
+  process.on('SIGTERM', () => void stop('asked to'));
+  working.catch((error: unknown) => stop(messageOf(error)));
+
+  const every = async (periodMs: number, work: () => Promise<void>): Promise<void> => {
+    for (await sleep(periodMs); !stopping; await sleep(periodMs)) {
+      await work().catch((error: unknown) => log.warn(messageOf(error)));
+    }
+  };
+  void every(SUPERVISE_MS, async () => {
+    if ((await server.revive()) && !(await server.listening())) await stop('the Temporal server does not start');
+  });
+  void every(SWEEP_MS, async () => {
+    if ((await runs.sweep()) > 0) lastUsed = Date.now();
+    else if (Date.now() - lastUsed >= IDLE_MS) await stop('idle');
+  });
+  const config = { workflowExecutionRetentionTtl: { seconds: RETENTION_SECONDS as never } };
+  await service.within(20_000, () => client.workflowService.updateNamespace({ namespace: NAMESPACE, config }));
+}

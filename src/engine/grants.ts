@@ -1,0 +1,151 @@
+import { createHmac } from 'node:crypto';
+import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import type { Access } from '../activities/environment.ts';
+import { Kube } from '../kube/kube.ts';
+import { type ClusterConfig, type Env, loadClusterConfig } from '../kube/kubeconfig.ts';
+import { BlockedError } from '../model/errors.ts';
+import { CREDENTIALS_LOST } from '../model/run.ts';
+import { type Caller, clusterEnv, storableEnv, withheldNames } from './caller.ts';
+import { writePrivate } from './home.ts';
+
+/** Where a run's credentials are, and how to know them again. It holds no secret. */
+interface Stored {
+  paths: string[];
+  context: string;
+  configMac: string;
+  env: Env;
+  files: Caller['files'];
+  withheld: Record<'cluster' | 'cloud', { names: string[]; mac: string }>;
+}
+
+interface Grant extends Stored {
+  /** What has been at hand since this engine started. */
+  config?: ClusterConfig;
+  secrets: Env;
+}
+
+/** Each open run's own credentials. After a crash they are taken up again only if they are the very same. */
+export class Grants {
+  readonly #folder: string;
+  readonly #key: Buffer;
+  readonly #grants = new Map<string, Grant>();
+  readonly #connections = new LRUCache<string, Kube>({ max: 50 });
+
+  constructor(folder: string, key: Buffer) {
+    this.#folder = folder;
+    this.#key = key;
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    for (const file of readdirSync(folder).filter((name) => name.endsWith('.json'))) {
+      try {
+        const stored: Stored = JSON.parse(readFileSync(join(folder, file), 'utf8'));
+        this.#grants.set(file.slice(0, -'.json'.length), { ...stored, config: this.#reload(stored), secrets: {} });
+      } catch {
+        // Its run blocks for lost credentials, and `resume` writes the file again.
+      }
+    }
+  }
+
+  get runs(): string[] {
+    return [...this.#grants.keys()];
+  }
+
+  connect(caller: Pick<Caller, 'config' | 'env'>): Kube {
+    const env = clusterEnv(caller);
+    const key = this.#mac([caller.config, env]);
+    const kube = this.#connections.get(key) ?? Kube.connect(caller.config, env);
+    this.#connections.set(key, kube);
+    return kube;
+  }
+
+  grant(run: string, caller: Caller): void {
+    const { config, env } = caller;
+    const { cluster, cloud } = withheldNames(caller);
+    const stored: Stored = {
+      paths: config.paths,
+      context: config.context,
+      configMac: this.#configMac(config),
+      env: storableEnv(env),
+      files: { ...this.#grants.get(run)?.files, ...caller.files },
+      withheld: {
+        cluster: { names: cluster, mac: this.#envMac(env, cluster) },
+        cloud: { names: cloud, mac: this.#envMac(env, cloud) },
+      },
+    };
+    writePrivate(this.#path(run), JSON.stringify(stored));
+    this.#grants.set(run, { ...stored, config, secrets: env });
+  }
+
+  revoke(run: string): void {
+    if (this.#grants.delete(run)) rmSync(this.#path(run), { force: true });
+  }
+
+  /** Gives runs back what a crash took from them, where a later command happens to have the same. */
+  offer(env: Env, config?: ClusterConfig): void {
+    for (const grant of this.#grants.values()) {
+      if (!grant.config && config && this.#configMac(config) === grant.configMac) grant.config = config;
+      for (const { names, mac } of Object.values(grant.withheld)) {
+        if (names.every((name) => name in grant.secrets) || this.#envMac(env, names) !== mac) continue;
+        for (const name of names) grant.secrets[name] = env[name];
+      }
+    }
+  }
+
+  /** Whether a crash has left the run without some of its credentials. */
+  isIncomplete(run: string): boolean {
+    const grant = this.#grants.get(run);
+    return (
+      !grant?.config ||
+      Object.values(grant.withheld).some(({ names }) => names.some((name) => !(name in grant.secrets)))
+    );
+  }
+
+  access(run: string): Access {
+    const lost = (what: string): BlockedError =>
+      new BlockedError({
+        cause: CREDENTIALS_LOST,
+        message: `the engine has restarted, and no longer has ${what}`,
+        fix: `Hand over fresh credentials: winddown resume ${run}`,
+      });
+    const grant = this.#grants.get(run);
+    if (!grant?.config) throw lost('the kubeconfig as it was when this run began');
+    const envFor = (use: 'cluster' | 'cloud'): Env => {
+      const missing = grant.withheld[use].names.filter((name) => !(name in grant.secrets));
+      if (missing.length > 0) throw lost(missing.join(', '));
+      return { ...grant.env, ...grant.secrets };
+    };
+    const kube = this.connect({ config: grant.config, env: envFor('cluster') });
+    return { kube, cloud: () => ({ env: envFor('cloud'), files: grant.files }) };
+  }
+
+  #reload({ paths, context, configMac, env }: Stored): ClusterConfig | undefined {
+    // A path such as /dev/fd/63 meant something only to the command that gave it.
+    if (paths.some((path) => /^\/(dev|proc)\//.test(path))) return undefined;
+    try {
+      const config = loadClusterConfig(paths.length > 0 ? { context } : {}, {
+        ...env,
+        KUBECONFIG: paths.join(delimiter) || delimiter,
+      });
+      return this.#configMac(config) === configMac ? config : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  #path(run: string): string {
+    return join(this.#folder, `${run}.json`);
+  }
+
+  #configMac({ cluster, user }: ClusterConfig): string {
+    return this.#mac([cluster, user]);
+  }
+
+  #envMac(env: Env, names: string[]): string {
+    return this.#mac(names.map((name) => env[name]));
+  }
+
+  #mac(value: unknown): string {
+    return createHmac('sha256', this.#key).update(JSON.stringify(value)).digest('hex');
+  }
+}

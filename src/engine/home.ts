@@ -1,0 +1,68 @@
+import { hash } from 'node:crypto';
+import { lstatSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Env } from '../kube/kubeconfig.ts';
+import { messageOf, UnavailableError } from '../model/errors.ts';
+
+/** A Unix socket's path must be shorter than about this. */
+const MOST_SOCKET_BYTES = 100;
+
+/** Where the embedded engine keeps its state. */
+export interface Home {
+  root: string;
+  /** Only its owner can enter it. All the rest lies inside, except a socket whose path would be too long. */
+  folder: string;
+  socketFolder: string;
+  socket: string;
+  database: string;
+  key: string;
+  lock: string;
+  processes: string;
+  grants: string;
+  log: string;
+}
+
+export function homeOf(env: Env): Home {
+  const state = env.XDG_STATE_HOME || join(env.HOME || homedir(), '.local', 'state');
+  const root = resolve(env.WINDDOWN_HOME || join(state, 'winddown'));
+  const folder = join(root, 'engine');
+  const fits = Buffer.byteLength(join(folder, 'socket')) < MOST_SOCKET_BYTES;
+  const socketFolder = fits ? folder : join(tmpdir(), `winddown-${hash('sha256', folder).slice(0, 16)}`);
+  return {
+    root,
+    folder,
+    socketFolder,
+    socket: join(socketFolder, 'socket'),
+    database: join(folder, 'temporal.db'),
+    key: join(folder, 'key'),
+    lock: join(folder, 'lock'),
+    processes: join(folder, 'processes.json'),
+    grants: join(folder, 'grants'),
+    log: join(folder, 'engine.log'),
+  };
+}
+
+/** Credentials pass through the socket, so its folder must be ours and closed to others. */
+export function prepareHome({ folder, socketFolder }: Home): void {
+  for (const path of new Set([folder, socketFolder])) {
+    try {
+      mkdirSync(path, { recursive: true, mode: 0o700 });
+    } catch (error) {
+      throw new UnavailableError(`cannot use the state folder: ${messageOf(error)}. Set WINDDOWN_HOME to another.`);
+    }
+    const { uid, mode } = lstatSync(path);
+    if (uid !== process.getuid?.() || (mode & 0o077) !== 0) {
+      throw new UnavailableError(`${path} must be a folder that belongs to you, with mode 0700`);
+    }
+  }
+}
+
+/** Replaces a file in one step, so that a crash or a full disk leaves the old one. */
+export function writePrivate(path: string, data: string | Buffer): void {
+  writeFileSync(`${path}.new`, data, { mode: 0o600, flush: true });
+  renameSync(`${path}.new`, path);
+}
+
+/** Changes with the code, so that a command never talks to the engine of another build. */
+export const buildId = (): string => readFileSync(new URL('../../dist/build-id', import.meta.url), 'utf8');

@@ -1,0 +1,40 @@
+import { spawn } from 'node:child_process';
+import { closeSync, openSync, readFileSync, renameSync, statSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import type { Env } from '../kube/kubeconfig.ts';
+import { UnavailableError } from '../model/errors.ts';
+import type { Home } from './home.ts';
+import { findProgram } from './programs.ts';
+import type { StartUp } from './protocol.ts';
+
+const MAIN = fileURLToPath(new URL('../../dist/engine/main.js', import.meta.url));
+const MOST_LOG_BYTES = 10_000_000;
+/** The engine serves later commands too, so it inherits nothing that could be a credential. */
+const INHERITED = ['PATH', 'TMPDIR', 'WINDDOWN_IDLE_TIMEOUT', 'WINDDOWN_LOG_LEVEL', 'NODE_OPTIONS'];
+
+/** Starts the engine in the background. Returns once it is up, or another has been found to hold its place. */
+export async function launchEngine(home: Home, env: Env, onNotice?: (line: string) => void): Promise<void> {
+  const program = await findProgram('temporal', onNotice);
+  if ((statSync(home.log, { throwIfNoEntry: false })?.size ?? 0) > MOST_LOG_BYTES)
+    renameSync(home.log, `${home.log}.1`);
+  const log = openSync(home.log, 'a', 0o600);
+  const logged = statSync(home.log).size;
+  const child = spawn(process.execPath, ['--disable-warning=ExperimentalWarning', MAIN, home.folder, program], {
+    cwd: home.folder,
+    detached: true,
+    env: Object.fromEntries(INHERITED.map((name) => [name, env[name]])),
+    stdio: ['ignore', log, log, 'ipc'],
+  });
+  closeSync(log);
+  const startUp = await new Promise<StartUp>((resolve, reject) => {
+    child.once('message', resolve).once('error', reject);
+    child.once('close', (code, signal) => resolve({ is: 'failed', message: `it ended with ${signal ?? code}` }));
+  });
+  if (child.connected) child.disconnect();
+  child.unref();
+  if (startUp.is !== 'failed') return;
+  const lastLine = readFileSync(home.log).subarray(logged).toString().trim().split('\n').at(-1)?.slice(0, 400);
+  throw new UnavailableError(
+    `cannot start the engine: ${startUp.message}${lastLine ? ` (${lastLine})` : ''}. See ${home.log}`,
+  );
+}

@@ -1,0 +1,45 @@
+// The embedded engine's process. Arguments: its state folder, and the path of the temporal program.
+import { dirname } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
+import { messageOf } from '../model/errors.ts';
+import { loadKey } from './codec.ts';
+import { type Home, homeOf } from './home.ts';
+import type { StartUp } from './protocol.ts';
+import { EmbeddedServer } from './server.ts';
+
+const SQLITE_BUSY = 5;
+
+/** SQLite's file lock is the one that Node offers and that the kernel frees however this process ends. */
+function takeLock(home: Home): boolean {
+  const lock = new DatabaseSync(home.lock);
+  try {
+    lock.exec('PRAGMA journal_mode = OFF; BEGIN IMMEDIATE');
+  } catch (error) {
+    if ((error as { errcode?: number }).errcode === SQLITE_BUSY) return false;
+    throw new Error(`${home.lock} is unusable: ${messageOf(error)}`);
+  }
+  process.on('exit', () => lock.close());
+  return true;
+}
+
+async function start(home: Home, program: string): Promise<StartUp> {
+  let server: EmbeddedServer | undefined;
+  try {
+    if (!takeLock(home)) return { is: 'taken' };
+    const key = loadKey(home);
+    // The server starts while the worker's code loads.
+    server = await EmbeddedServer.launch(home, program);
+    await (await import('./daemon.ts')).startDaemon(home, key, server);
+    return { is: 'ready' };
+  } catch (error) {
+    await server?.stop();
+    return { is: 'failed', message: messageOf(error) };
+  }
+}
+
+const [folder = '', program = ''] = process.argv.slice(2);
+process.umask(0o077);
+const startUp = await start(homeOf({ WINDDOWN_HOME: dirname(folder) }), program);
+// The command that launched this may be gone by now.
+await new Promise((sent) => (process.send ? process.send(startUp, sent) : sent(undefined)));
+if (startUp.is !== 'ready') process.exit(1);

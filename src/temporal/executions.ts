@@ -1,0 +1,137 @@
+import { type WorkflowExecutionDescription, WorkflowNotFoundError } from '@temporalio/client';
+import { decodeFromPayloadsAtIndex, decodeMapFromPayloads } from '@temporalio/common/internal/internal-non-workflow';
+import type { Blocker } from '../model/blocker.ts';
+import { InputError, UnknownRunError } from '../model/errors.ts';
+import { isFinal } from '../model/phase.ts';
+import type { Progress, RunSummary } from '../model/receipt.ts';
+import { DESTROY_WORKFLOW, type RunMemo } from '../model/run.ts';
+import { workflowIdOfRun } from './names.ts';
+import type { ListOptions } from './runs.ts';
+import type { Service } from './service.ts';
+
+export const CALL_MS = 5000;
+const PAGE_SIZE = 1000;
+const UNTAKEN_MS = 15_000;
+const RUNNING = 1;
+
+/** The last execution of a run's chain. */
+export interface Located extends RunMemo {
+  workflowId: string;
+  runId: string;
+  description: WorkflowExecutionDescription;
+}
+
+/** A workflow that was terminated from outside never got to say so in its memo. */
+function summaryOf({ summary }: RunMemo, running: boolean): RunSummary {
+  if (running || isFinal(summary.phase)) return summary;
+  const blocker = {
+    cause: 'terminated',
+    message: 'its workflow was ended from outside',
+    fix: 'Run the same destroy again.',
+  };
+  return { ...summary, phase: 'failed', blockers: [blocker] };
+}
+
+export async function describeWorkflow(
+  service: Service,
+  workflowId: string,
+  runId?: string,
+): Promise<Located | undefined> {
+  try {
+    const description = await service.within(CALL_MS, () =>
+      service.client.workflow.getHandle(workflowId, runId).describe(),
+    );
+    const memo = description.memo as RunMemo | undefined;
+    if (!memo?.summary) return undefined;
+    const summary = summaryOf(memo, description.status.name === 'RUNNING');
+    return { scope: memo.scope, summary, workflowId, runId: description.runId, description };
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) return undefined;
+    throw error;
+  }
+}
+
+/** Reads memos one by one: in the embedded engine, a workflow that someone else started cannot be decoded. */
+async function listPage(service: Service, filter: string, pageSize: number, cursor?: string) {
+  const { client } = service;
+  const { executions, nextPageToken } = await service.within(3 * CALL_MS, () =>
+    client.workflowService.listWorkflowExecutions({
+      namespace: client.options.namespace,
+      query: `WorkflowType = '${DESTROY_WORKFLOW}' AND ExecutionStatus != 'ContinuedAsNew' AND ${filter}`,
+      pageSize,
+      nextPageToken: cursor ? Buffer.from(cursor, 'base64url') : undefined,
+    }),
+  );
+  const found = await Promise.all(
+    executions.map(async ({ memo, status, execution }) => {
+      const fields = await decodeMapFromPayloads(client.options.loadedDataConverter, memo?.fields).catch(
+        () => undefined,
+      );
+      if (!fields?.summary || fields.planOnly) return [];
+      return [{ summary: summaryOf(fields as unknown as RunMemo, status === RUNNING), runId: execution?.runId ?? '' }];
+    }),
+  );
+  return { found: found.flat(), next: Buffer.from(nextPageToken ?? []).toString('base64url') || undefined };
+}
+
+export async function locate(service: Service, run: string): Promise<Located> {
+  const workflowId = workflowIdOfRun(run);
+  const latest = await describeWorkflow(service, workflowId);
+  if (latest?.summary.run === run) return latest;
+  for (let cursor: string | undefined, more = !!latest; more; more = !!cursor) {
+    const { found, next } = await listPage(service, `WorkflowId = '${workflowId}'`, PAGE_SIZE, cursor);
+    const match = found.find(({ summary }) => summary.run === run);
+    const earlier = match && (await describeWorkflow(service, workflowId, match.runId));
+    if (earlier) return earlier;
+    cursor = next;
+  }
+  throw new UnknownRunError(`there is no run "${run}": winddown list shows their names`);
+}
+
+export async function listRuns(service: Service, options: ListOptions): Promise<{ runs: RunSummary[]; next?: string }> {
+  const { phases, limit = Number.POSITIVE_INFINITY } = options;
+  if (options.cursor && !/^[\w-]+$/.test(options.cursor))
+    throw new InputError('cursor: is not one that a list returned');
+  const onlyOpen = phases?.length && !phases.some(isFinal) ? " AND ExecutionStatus = 'Running'" : '';
+  const filter = `TaskQueue = ${JSON.stringify(service.taskQueue)}${onlyOpen}`;
+  const runs: RunSummary[] = [];
+  let { cursor } = options;
+  do {
+    const { found, next } = await listPage(service, filter, Math.min(limit - runs.length, PAGE_SIZE), cursor);
+    runs.push(...found.map(({ summary }) => summary).filter(({ phase }) => !phases?.length || phases.includes(phase)));
+    cursor = next;
+  } while (cursor && runs.length < limit);
+  return { runs: runs.sort((a, b) => b.startedAt.localeCompare(a.startedAt)), next: cursor };
+}
+
+/** What the steps in flight said in their last heartbeats. */
+export async function progressOf({ client }: Service, { description }: Located): Promise<Progress[]> {
+  const beats = (description.raw.pendingActivities ?? []).map(({ heartbeatDetails }) =>
+    decodeFromPayloadsAtIndex<Progress | undefined>(client.options.loadedDataConverter, 0, heartbeatDetails?.payloads),
+  );
+  return (await Promise.all(beats)).flatMap((progress) => progress ?? []);
+}
+
+export const noWorkerBlocker = (service: Service): Blocker => ({
+  cause: 'no-worker',
+  message: service.noWorker,
+  fix: 'Start one: winddown worker',
+});
+
+/** What only Temporal can tell: that no worker takes the run's tasks, or that its workflow code keeps failing. */
+export function stallOf(service: Service, { description }: Located): Blocker | undefined {
+  const { pendingWorkflowTask: task, pendingActivities } = description.raw;
+  if ((task?.attempt ?? 0) > 5) {
+    const fix = 'Run the version of winddown that started it. winddown replay shows where the code diverges.';
+    return { cause: 'workflow-error', message: 'the worker cannot run its workflow', fix };
+  }
+  const SCHEDULED = 1;
+  const untaken = [task, ...(pendingActivities ?? [])].some((pending) => {
+    const since =
+      pending && 'nextAttemptScheduleTime' in pending && pending.nextAttemptScheduleTime
+        ? pending.nextAttemptScheduleTime
+        : pending?.scheduledTime;
+    return pending?.state === SCHEDULED && Date.now() - Number(since?.seconds) * 1000 > UNTAKEN_MS;
+  });
+  return untaken ? noWorkerBlocker(service) : undefined;
+}

@@ -1,0 +1,42 @@
+import type { Phase } from '../model/phase.ts';
+import type { ClusterInfo, Plan } from '../model/plan.ts';
+import type { Progress, RunSummary, Status } from '../model/receipt.ts';
+import type { Request } from '../model/request.ts';
+import type { Decision } from '../model/run.ts';
+
+export interface StartOptions {
+  by: string;
+  /** The cluster that the caller means. Default: whichever the request's profile reaches. */
+  cluster?: ClusterInfo;
+  planOnly?: boolean;
+}
+
+export interface Started {
+  run: string;
+  /** The same request was already under way. */
+  joined: boolean;
+}
+
+export interface ListOptions {
+  phases?: Phase[];
+  /** Default: all. */
+  limit?: number;
+  /** The `next` of the previous page. */
+  cursor?: string;
+}
+
+/** A run at one moment: its receipt once it has ended, and before that only what is cheap to read. */
+export type Snapshot = Status | (RunSummary & { progress: Progress[] });
+
+/** What the client needs of an engine. Arguments and results are plain JSON, so it can be called over a socket. */
+export interface Runs {
+  start(request: Request, options: StartOptions): Promise<Started>;
+  /** Answers as soon as the run has ended, or after `waitMs`. */
+  poll(run: string, waitMs: number): Promise<Snapshot>;
+  status(run: string): Promise<Status>;
+  /** Undefined until the run has planned. */
+  plan(run: string): Promise<Plan | undefined>;
+  /** Newest first. */
+  list(options: ListOptions): Promise<{ runs: RunSummary[]; next?: string }>;
+  steer(decision: Decision): Promise<void>;
+}

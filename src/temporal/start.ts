@@ -1,0 +1,132 @@
+import { WorkflowExecutionAlreadyStartedError, WorkflowFailedError } from '@temporalio/client';
+import { toMs } from '../model/duration.ts';
+import { BlockedError, ConflictError, InputError, UnavailableError } from '../model/errors.ts';
+import { describeTarget, fingerprint, identify } from '../model/identity.ts';
+import { isFinal } from '../model/phase.ts';
+import type { ClusterInfo } from '../model/plan.ts';
+import type { Request } from '../model/request.ts';
+import {
+  type Activities,
+  BAD_INPUT,
+  DESTROY_WORKFLOW,
+  IDENTIFY_WORKFLOW,
+  type RunInput,
+  type RunMemo,
+} from '../model/run.ts';
+import { CALL_MS, describeWorkflow } from './executions.ts';
+import { newRunName, workflowIdOfLock } from './names.ts';
+import { type Execution, pack } from './parcels.ts';
+import type { Started, StartOptions } from './runs.ts';
+import type { Service } from './service.ts';
+
+const IDENTIFY_MS = 10_000;
+/** The request is in history only a few times, so it may be larger than a playbook before it is paged. */
+const INLINE_REQUEST_CHARACTERS = 200_000;
+
+/** Asks a worker which cluster a profile reaches. */
+export async function identifyProfile(service: Service, profile: string | undefined): Promise<ClusterInfo> {
+  const handle = await service.within(CALL_MS, () =>
+    service.client.workflow.start<Activities['identify']>(IDENTIFY_WORKFLOW, {
+      workflowId: `winddown-identify-${crypto.randomUUID()}`,
+      taskQueue: service.taskQueue,
+      workflowExecutionTimeout: IDENTIFY_MS,
+      workflowTaskTimeout: '3s',
+      args: [{ profile }],
+    }),
+  );
+  const answer = await service
+    .within(IDENTIFY_MS + CALL_MS, () => handle.result())
+    .catch((error: unknown) => {
+      throw error instanceof WorkflowFailedError
+        ? new UnavailableError(`${service.noWorker}: start one with winddown worker`)
+        : error;
+    });
+  if (!('refusals' in answer)) return answer;
+  const [first] = answer.refusals;
+  if (first?.cause === BAD_INPUT) throw new InputError(first.message);
+  throw first?.cause === 'error' ? new UnavailableError(first.message) : new BlockedError(answer.refusals);
+}
+
+function toInput(name: string, request: Request, { by, cluster, planOnly }: StartOptions & { cluster: ClusterInfo }) {
+  const { profile, cloudProfile, autoApprove, expectPlan, hold = '0s', gracePeriod, giveUpAfter } = request;
+  const giveUpAfterMs = giveUpAfter === 'never' ? undefined : toMs(giveUpAfter);
+  const target = describeTarget(request.target, cluster);
+  const startedAt = new Date().toISOString();
+  return {
+    run: { name, cluster, profile, cloudProfile },
+    settings: {
+      autoApprove,
+      expectPlan,
+      holdMs: toMs(hold),
+      gracePeriodMs: toMs(gracePeriod),
+      giveUpAfterMs,
+      planOnly,
+    },
+    state: {
+      summary: {
+        run: name,
+        phase: 'planning',
+        target,
+        cluster,
+        profile,
+        requestedBy: by,
+        startedAt,
+        blockers: [],
+        notes: [],
+      },
+      pending: [],
+      done: [],
+      outcomes: '',
+      lateCloud: [],
+      deadlines: {},
+      decisions: [],
+    },
+  } satisfies Omit<RunInput, 'request'>;
+}
+
+/** Starts a run, or joins the open one for the same request. `prepare` is called with each name before it is tried. */
+export async function startRun(
+  service: Service,
+  request: Request,
+  options: StartOptions & { cluster: ClusterInfo },
+  prepare: (run: string) => void,
+): Promise<Started & Execution> {
+  const identity = identify(request, options.cluster);
+  // A plan takes no lock.
+  const lock = options.planOnly ? fingerprint(crypto.randomUUID(), 12) : identity.lock;
+  const workflowId = workflowIdOfLock(lock);
+  const name = newRunName(lock);
+  const { parcel, pages } = await pack(request, INLINE_REQUEST_CHARACTERS);
+  const input: RunInput = { ...toInput(name, request, options), request: parcel };
+  const memo: RunMemo = { summary: input.state.summary, scope: identity.scope };
+  prepare(name);
+
+  for (;;) {
+    try {
+      const { firstExecutionRunId: runId } = await service.within(2 * CALL_MS, () =>
+        service.client.workflow.start(DESTROY_WORKFLOW, {
+          workflowId,
+          taskQueue: service.taskQueue,
+          args: [input],
+          memo: { ...memo, ...(options.planOnly && { planOnly: true }) },
+          staticSummary: `${options.planOnly ? 'Plan' : 'Destroy'} ${name}`,
+          workflowTaskTimeout: '5s',
+        }),
+      );
+      await service.within(6 * CALL_MS, () => service.parcels.send(pages, { workflowId, runId }));
+      return { run: name, joined: false, workflowId, runId };
+    } catch (error) {
+      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+    }
+    const open = await describeWorkflow(service, workflowId);
+    if (!open) throw new ConflictError(`workflow ${workflowId} is open, but is no run of winddown`);
+    if (isFinal(open.summary.phase)) continue;
+    if (open.scope !== identity.scope) {
+      const { run } = open.summary;
+      throw new ConflictError(
+        `run ${run} is open for this target with other options: follow it, or winddown cancel ${run}`,
+      );
+    }
+    return { run: open.summary.run, joined: true, workflowId, runId: open.runId };
+  }
+}

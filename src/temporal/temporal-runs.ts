@@ -1,0 +1,174 @@
+import {
+  Client,
+  Connection,
+  WorkflowFailedError,
+  WorkflowNotFoundError,
+  WorkflowUpdateFailedError,
+} from '@temporalio/client';
+import { LRUCache } from 'lru-cache';
+import type { Env } from '../kube/kubeconfig.ts';
+import { ConflictError, UnavailableError } from '../model/errors.ts';
+import { isFinal } from '../model/phase.ts';
+import type { ClusterInfo, Plan, Playbook } from '../model/plan.ts';
+import type { RunSummary, Status } from '../model/receipt.ts';
+import type { Request } from '../model/request.ts';
+import { type Decision, type RunState, STATE_QUERY } from '../model/run.ts';
+import { toPlan, toStatus } from '../model/views.ts';
+import { CALL_MS, type Located, listRuns, locate, noWorkerBlocker, progressOf, stallOf } from './executions.ts';
+import type { Execution } from './parcels.ts';
+import type { ListOptions, Runs, Snapshot, Started, StartOptions } from './runs.ts';
+import { Service } from './service.ts';
+import { loadTemporalSettings } from './settings.ts';
+import { identifyProfile, startRun } from './start.ts';
+
+const WORKER_ANSWER_MS = 12_000;
+const DECISION_MS = 120_000;
+
+/** Runs on a Temporal service. */
+export class TemporalRuns implements Runs {
+  readonly service: Service;
+  readonly #hasOwnWorker: boolean;
+  readonly #executions = new LRUCache<string, Execution>({ max: 5000 });
+  readonly #clusters: LRUCache<string, ClusterInfo>;
+
+  /** With `hasOwnWorker`, a task that waits is never put down to a missing worker. */
+  constructor(service: Service, hasOwnWorker = false) {
+    this.service = service;
+    this.#hasOwnWorker = hasOwnWorker;
+    // The worker checks the identity again, so a stale answer can refuse a run but never misdirect it.
+    this.#clusters = new LRUCache({
+      max: 100,
+      ttl: 30_000,
+      fetchMethod: (profile) => identifyProfile(service, profile || undefined),
+    });
+  }
+
+  static connect(env: Env): TemporalRuns {
+    const { connectionOptions, namespace, taskQueue } = loadTemporalSettings(env);
+    const connection = Connection.lazy(connectionOptions as Parameters<typeof Connection.lazy>[0]);
+    return new TemporalRuns(new Service(new Client({ connection, namespace }), taskQueue, connection.options.address));
+  }
+
+  async start(request: Request, options: StartOptions, prepare: (run: string) => void = () => {}): Promise<Started> {
+    const cluster = options.cluster ?? (await this.#clusters.forceFetch(request.profile ?? ''));
+    const { run, joined, ...execution } = await startRun(this.service, request, { ...options, cluster }, prepare);
+    this.#executions.set(run, execution);
+    return { run, joined };
+  }
+
+  /** The execution that this process last saw of a run. */
+  executionOf(run: string): Execution | undefined {
+    return this.#executions.get(run);
+  }
+
+  async poll(run: string, waitMs: number): Promise<Snapshot> {
+    const execution = waitMs > 0 ? (this.#executions.get(run) ?? (await this.#locate(run))) : undefined;
+    const ended = execution && (await this.#result(execution, waitMs));
+    if (ended) return toStatus(ended, await this.#playbook(ended, execution));
+    const located = await this.#locate(run);
+    return isFinal(located.summary.phase) ? this.#status(located) : this.#snapshot(located);
+  }
+
+  async status(run: string): Promise<Status> {
+    return this.#status(await this.#locate(run));
+  }
+
+  async plan(run: string): Promise<Plan | undefined> {
+    const located = await this.#locate(run);
+    const state = await this.#state(located);
+    const playbook = state && (await this.#playbook(state, located));
+    return (
+      playbook &&
+      toPlan({
+        ...playbook,
+        cloud: [...playbook.cloud, ...state.lateCloud],
+        digest: state.summary.digest ?? playbook.digest,
+      })
+    );
+  }
+
+  list(options: ListOptions): Promise<{ runs: RunSummary[]; next?: string }> {
+    return listRuns(this.service, options);
+  }
+
+  async steer(decision: Decision): Promise<void> {
+    const { run, action, id } = decision;
+    const { service } = this;
+    const { workflowId, summary } = await this.#locate(run);
+    const refuse = (reason: string): ConflictError => new ConflictError(`cannot ${action} run ${run}: ${reason}`);
+    if (isFinal(summary.phase)) throw refuse(`it has ended (${summary.phase})`);
+    const handle = service.client.workflow.getHandle(workflowId);
+    try {
+      const start = () => handle.startUpdate(action, { args: [decision], updateId: id, waitForStage: 'ACCEPTED' });
+      const update = await service.within(WORKER_ANSWER_MS, start, service.noWorker);
+      await service.within(
+        DECISION_MS,
+        () => update.result(),
+        `run ${run} has accepted the ${action}, but not finished it yet`,
+      );
+    } catch (error) {
+      if (error instanceof WorkflowUpdateFailedError) throw refuse(error.cause?.message ?? error.message);
+      throw error instanceof WorkflowNotFoundError ? refuse('it has ended') : error;
+    }
+  }
+
+  async #locate(run: string): Promise<Located> {
+    const located = await locate(this.service, run);
+    this.#executions.set(run, { workflowId: located.workflowId, runId: located.runId });
+    return located;
+  }
+
+  /** The final state, or undefined if the run has not completed within `waitMs`. */
+  async #result({ workflowId, runId }: Execution, waitMs: number): Promise<RunState | undefined> {
+    const { client } = this.service;
+    const signal = AbortSignal.timeout(waitMs);
+    try {
+      return await this.service.within(waitMs + 3 * CALL_MS, () =>
+        client.withAbortSignal(signal, () => client.workflow.getHandle(workflowId, runId).result()),
+      );
+    } catch (error) {
+      if (signal.aborted || error instanceof WorkflowFailedError) return undefined;
+      throw error;
+    }
+  }
+
+  async #state(located: Located): Promise<RunState | undefined> {
+    const { service } = this;
+    if (located.description.status.name !== 'RUNNING') return this.#result(located, 3 * CALL_MS);
+    const query = () =>
+      service.client.workflow.getHandle(located.workflowId, located.runId).query<RunState>(STATE_QUERY);
+    return service.within(WORKER_ANSWER_MS, query, service.noWorker);
+  }
+
+  async #playbook({ playbook }: RunState, execution: Execution): Promise<Playbook | undefined> {
+    return playbook && this.service.within(6 * CALL_MS, () => this.service.parcels.open(playbook, execution));
+  }
+
+  async #snapshot(located: Located): Promise<Exclude<Snapshot, Status>> {
+    const { summary } = located;
+    const found = isFinal(summary.phase) ? undefined : stallOf(this.service, located);
+    const stall = found?.cause === 'no-worker' && this.#hasOwnWorker ? undefined : found;
+    const progress = await progressOf(this.service, located);
+    return stall
+      ? { ...summary, phase: 'blocked', blockers: [stall, ...summary.blockers], progress }
+      : { ...summary, progress };
+  }
+
+  async #status(located: Located): Promise<Status> {
+    const snapshot = await this.#snapshot(located);
+    const bare = { ...snapshot, objects: [], cloud: [], remaining: 0, unread: [] };
+    if (snapshot.blockers[0]?.cause === 'no-worker' || snapshot.blockers[0]?.cause === 'workflow-error') return bare;
+    try {
+      const state = await this.#state(located);
+      if (!state) return bare;
+      const status = toStatus(state, await this.#playbook(state, located));
+      return isFinal(status.phase) ? status : { ...status, progress: snapshot.progress };
+    } catch (error) {
+      const unanswered =
+        /no poller seen/.test(String((error as Error).cause)) ||
+        (error instanceof UnavailableError && error.message === this.service.noWorker);
+      if (!unanswered) throw error;
+      return { ...bare, phase: 'blocked', blockers: [noWorkerBlocker(this.service), ...snapshot.blockers] };
+    }
+  }
+}

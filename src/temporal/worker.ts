@@ -1,0 +1,52 @@
+import { fileURLToPath } from 'node:url';
+import type { DataConverter } from '@temporalio/common';
+import { type Logger, type NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
+import { pino } from 'pino';
+import type { Environment } from '../activities/environment.ts';
+import { createActivities } from '../activities/index.ts';
+
+export const WORKFLOW_BUNDLE = fileURLToPath(new URL('../../dist/workflow-bundle.js', import.meta.url));
+
+/** JSON lines on stderr. */
+export const log = pino({ level: process.env.WINDDOWN_LOG_LEVEL ?? 'info', base: undefined }, process.stderr);
+
+/** Sends the SDK's logs to ours, and leaves signals to the caller. It can be called once, before any connection. */
+export function installRuntime(): void {
+  const write: Logger['log'] = (level, message, { taskToken, error, ...meta } = {}) =>
+    log[level.toLowerCase() as 'info']({ ...meta, error: error instanceof Error ? error.message : error }, message);
+  const at = (level: Parameters<Logger['log']>[0]) => (message: string, meta?: object) => write(level, message, meta);
+  Runtime.install({
+    logger: {
+      log: write,
+      trace: at('TRACE'),
+      debug: at('DEBUG'),
+      info: at('INFO'),
+      warn: at('WARN'),
+      error: at('ERROR'),
+    },
+    shutdownSignals: [],
+    telemetryOptions: { logging: { filter: { core: 'WARN', other: 'ERROR' }, forward: {} } },
+  });
+}
+
+export function createTemporalWorker(
+  environment: Environment,
+  options: { connection: NativeConnection; namespace: string; taskQueue: string; dataConverter?: DataConverter } & Pick<
+    WorkerOptions,
+    'interceptors'
+  >,
+): Promise<Worker> {
+  return Worker.create({
+    ...options,
+    activities: createActivities(environment),
+    workflowBundle: { codePath: WORKFLOW_BUNDLE },
+    // A waiting step holds a slot but does next to no work. The connection to the cluster limits the real load.
+    maxConcurrentActivityTaskExecutions: 2000,
+    maxCachedWorkflows: 400,
+    // How long a run waits for a worker that has died before another takes it.
+    stickyQueueScheduleToStartTimeout: '2s',
+    // A pause or a cancellation arrives with the reply to a heartbeat.
+    maxHeartbeatThrottleInterval: '500ms',
+    shutdownGraceTime: 0,
+  });
+}

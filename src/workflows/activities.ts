@@ -1,0 +1,31 @@
+import { ActivityCancellationType, ActivityFailure, scheduleActivity } from '@temporalio/workflow';
+import type { Blocker } from '../model/blocker.ts';
+import type { Activities } from '../model/run.ts';
+
+export type ActivityInput<Name extends keyof Activities> = Parameters<Activities[Name]>[0];
+export type ActivityOutput<Name extends keyof Activities> = Awaited<ReturnType<Activities[Name]>>;
+
+/** Temporal retries for about six seconds. Then the workflow hears of the error, and weighs it against the grace period. */
+export function runActivity<Name extends keyof Activities>(
+  name: Name,
+  input: ActivityInput<Name>,
+  summary: string,
+  maximumAttempts = 6,
+): Promise<ActivityOutput<Name>> {
+  return scheduleActivity(name, [input], {
+    summary: summary.slice(0, 200),
+    startToCloseTimeout: '2h',
+    heartbeatTimeout: '6s',
+    cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
+    retry: { initialInterval: '200ms', maximumInterval: '5s', maximumAttempts },
+  });
+}
+
+export function errorBlocker(error: unknown): Blocker {
+  const cause = error instanceof ActivityFailure ? error.cause : error;
+  return {
+    cause: 'error',
+    message: cause instanceof Error ? cause.message : String(cause),
+    fix: 'Mend what the error names. An open run keeps trying.',
+  };
+}

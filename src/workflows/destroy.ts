@@ -1,0 +1,80 @@
+import {
+  allHandlersFinished,
+  CancellationScope,
+  condition,
+  defineQuery,
+  defineSignal,
+  makeContinueAsNewFunc,
+  setHandler,
+  workflowInfo,
+} from '@temporalio/workflow';
+import { PAGE_SIGNAL, type Page, type RunInput, type RunState, STATE_QUERY } from '../model/run.ts';
+import { errorBlocker, runActivity } from './activities.ts';
+import { obtainApproval } from './approval.ts';
+import { interpret } from './interpreter.ts';
+import { Run } from './run.ts';
+import { handleDecisions } from './steering.ts';
+
+const PAGES_WAIT_MS = 60_000;
+
+/** Pages are read from history, not from here. Only those of the request have to be waited for. */
+async function receivePages(run: Run): Promise<void> {
+  const { request } = run.input;
+  const arrived = new Set<number>();
+  setHandler(defineSignal<[Page]>(PAGE_SIGNAL), (page) => {
+    if ('id' in request && page?.id === request.id) arrived.add(page.index);
+  });
+  if (run.state.approved || 'value' in request) return;
+  if (await condition(() => arrived.size >= request.pages || !!run.ending, PAGES_WAIT_MS)) return;
+  run.end('failed', [
+    { cause: 'error', message: 'the request did not arrive whole', fix: 'Run the same destroy again.' },
+  ]);
+}
+
+async function settle(run: Run): Promise<void> {
+  const state = run.stateCall;
+  if (!state?.approved || run.state.pending.length === 0) return;
+  const result = await runActivity('settle', state, 'Take back guards and read what is left').catch(
+    (error: unknown) => ({
+      blockers: [errorBlocker(error)],
+    }),
+  );
+  run.record(result);
+  const notes = result.blockers?.map(
+    ({ message }) => `outcomes may be out of date, and a finalizer left behind: ${message}`,
+  );
+  run.record({ notes });
+}
+
+async function conduct(run: Run): Promise<RunState> {
+  const { state, input } = run;
+  await receivePages(run);
+  if (!state.approved) await obtainApproval(run);
+  else if (state.playbook && 'id' in state.playbook) {
+    const { playbook } = state;
+    state.playbook = await runActivity('carry', playbook, 'Carry the plan over').catch(() => playbook);
+  }
+  if (!run.ending) await interpret(run);
+
+  run.handingOver = true;
+  await condition(allHandlersFinished);
+  if (!run.ending) {
+    const next = makeContinueAsNewFunc<typeof destroy>({ memo: { ...workflowInfo().memo, summary: state.summary } });
+    // The playbook has the request.
+    return next({ ...input, request: { id: '', pages: 0 }, state });
+  }
+  await settle(run);
+  await condition(allHandlersFinished);
+  run.publish(run.ending.phase);
+  return state;
+}
+
+/** One destroy request, from its plan to its receipt. However the run ends, the workflow completes with its state. */
+export function destroy(input: RunInput): Promise<RunState> {
+  const run = new Run(input);
+  setHandler(defineQuery<RunState>(STATE_QUERY), () => run.state);
+  handleDecisions(run);
+  // A cancellation through Temporal's own tools ends the run as `cancel` does.
+  CancellationScope.current().cancelRequested.catch(() => run.end('cancelled'));
+  return CancellationScope.nonCancellable(() => conduct(run));
+}

@@ -1,0 +1,2 @@
+export { destroy } from './destroy.ts';
+export { identify } from './identify.ts';

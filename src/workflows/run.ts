@@ -1,0 +1,140 @@
+import { CancellationScope, condition, upsertMemo, workflowInfo } from '@temporalio/workflow';
+import type { Blocker } from '../model/blocker.ts';
+import type { FinalPhase, Phase } from '../model/phase.ts';
+import type { Activities, PlanHead, RunInput, RunState, StateCall, StepResult } from '../model/run.ts';
+import { type ActivityInput, type ActivityOutput, runActivity } from './activities.ts';
+
+const MOST_EVENTS = 2000;
+const MOST_BYTES = 30_000_000;
+const SHORTEST_REST_MS = 2000;
+const LONGEST_REST_MS = 300_000;
+
+/** A run's state, and the few ways in which steps and decisions act on it. */
+export class Run {
+  readonly input: RunInput;
+  readonly state: RunState;
+  /** The phase, unless the run is paused or blocked. */
+  stage: Phase;
+  ending: { phase: FinalPhase; blockers: Blocker[] } | undefined;
+  /** Counts requests to look now, and looks that have ended. */
+  wakeUps = 0;
+  looks = 0;
+  /** A decision is acting on the cluster, so steps must not. */
+  suspended = false;
+  /** This execution takes no more steps. */
+  handingOver = false;
+  /** By the step that met them. */
+  readonly blockers = new Map<string, Blocker[]>();
+  readonly #inFlight = new Set<CancellationScope>();
+  #published: string;
+
+  constructor(input: RunInput) {
+    this.input = input;
+    this.state = input.state;
+    this.stage = this.state.approved ? 'running' : 'planning';
+    const [first] = this.state.pending;
+    if (first && this.state.summary.blockers.length > 0) this.blockers.set(first.id, this.state.summary.blockers);
+    this.#published = JSON.stringify(this.state.summary);
+  }
+
+  get idle(): boolean {
+    return this.#inFlight.size === 0;
+  }
+
+  get historyFull(): boolean {
+    const { historyLength, historySize } = workflowInfo();
+    return historyLength > (this.input.settings.mostEvents ?? MOST_EVENTS) || historySize > MOST_BYTES;
+  }
+
+  /** Undefined until there is a plan. */
+  get stateCall(): StateCall | undefined {
+    const { playbook, done, outcomes, lateCloud, look, approved } = this.state;
+    return playbook && { run: this.input.run, playbook, done, outcomes, lateCloud, look, approved };
+  }
+
+  /** Runs an activity that `interrupt` can stop. It has really stopped by the time this settles. */
+  async perform<Name extends keyof Activities>(
+    name: Name,
+    input: ActivityInput<Name>,
+    summary: string,
+    scope = new CancellationScope(),
+  ): Promise<ActivityOutput<Name>> {
+    this.#inFlight.add(scope);
+    try {
+      return await scope.run(() => runActivity(name, input, summary));
+    } finally {
+      this.#inFlight.delete(scope);
+    }
+  }
+
+  interrupt(): void {
+    for (const scope of this.#inFlight) scope.cancel();
+  }
+
+  end(phase: FinalPhase, blockers: Blocker[] = []): void {
+    this.ending ??= { phase, blockers };
+    this.interrupt();
+  }
+
+  adopt({ playbook, steps, outcomes, digest }: PlanHead): void {
+    Object.assign(this.state, { playbook, pending: steps, outcomes });
+    if (!this.state.approved) this.state.summary.digest = digest;
+  }
+
+  record({ outcomes, look, revised, lateCloud = [], notes = [] }: StepResult): void {
+    const { state } = this;
+    state.outcomes = outcomes ?? state.outcomes;
+    state.look = look ?? state.look;
+    const known = new Set(state.lateCloud.map(({ type, id }) => `${type} ${id}`));
+    state.lateCloud.push(...lateCloud.filter(({ type, id }) => !known.has(`${type} ${id}`)));
+    state.summary.notes.push(...notes.filter((note) => !state.summary.notes.includes(note)));
+    if (revised) this.adopt(revised);
+  }
+
+  /**
+   * Blocks the run until it is time to look again: soon at first, then ever more rarely, and at scattered times so
+   * that many blocked runs do not wake together. Ends the run if it has been blocked for too long.
+   */
+  async block(key: string, blockers: Blocker[], giveUpAfterMs = Number.POSITIVE_INFINITY): Promise<void> {
+    this.blockers.set(key, blockers);
+    this.state.blockedSince ??= Date.now();
+    const blockedMs = Date.now() - this.state.blockedSince;
+    if (blockedMs >= giveUpAfterMs) {
+      const fix = 'Clear the blocker, then run the same destroy again.';
+      this.end('failed', [
+        { cause: 'gave-up', message: 'blocked for longer than --give-up-after', fix },
+        ...this.#allBlockers(),
+      ]);
+      return;
+    }
+    this.publish();
+    const restMs = Math.min(Math.max(blockedMs / 2, SHORTEST_REST_MS), LONGEST_REST_MS) * (0.75 + Math.random() / 2);
+    const seen = this.wakeUps;
+    await condition(
+      () => !!this.ending || this.wakeUps !== seen,
+      Math.ceil(Math.min(restMs, giveUpAfterMs - blockedMs)),
+      {
+        summary: 'Blocked: wait to look again',
+      },
+    );
+  }
+
+  /** Writes the summary to the memo, where clients read it without a worker. */
+  publish(final?: FinalPhase): void {
+    const { summary, paused } = this.state;
+    summary.blockers = final ? (this.ending?.blockers ?? []) : this.#allBlockers();
+    summary.phase = final ?? (paused ? 'paused' : summary.blockers.length > 0 ? 'blocked' : this.stage);
+    if (final) summary.finishedAt = new Date().toISOString();
+    const current = JSON.stringify(summary);
+    if (current !== this.#published) upsertMemo({ summary });
+    this.#published = current;
+  }
+
+  #allBlockers(): Blocker[] {
+    // Stages that run side by side often meet the same one.
+    return [...new Map([...this.blockers.values()].flat().map((blocker) => [blocker.message, blocker])).values()].slice(
+      0,
+      20,
+    );
+  }
+}

@@ -1,0 +1,111 @@
+import { ApplicationFailure, condition, defineUpdate, setHandler } from '@temporalio/workflow';
+import { ACTIONS, type Action, type Decision } from '../model/run.ts';
+import { errorBlocker } from './activities.ts';
+import type { Run } from './run.ts';
+
+const LOOK_WAIT_MS = 30_000;
+
+function objection({ state, ending, input, suspended }: Run, action: Action, decision: Decision): string | undefined {
+  if (decision?.run !== input.run.name || decision.action !== action)
+    return 'the decision is for another run or action';
+  if (state.decisions.includes(decision.id)) return 'that decision has been taken already';
+  const { phase } = state.summary;
+  if (ending) return action === 'cancel' && ending.phase === 'cancelled' ? undefined : 'it is ending';
+  if (action === 'approve' && !state.asked) return `it is ${phase}, and waits for no approval`;
+  if (action === 'approve' && decision.digest !== state.asked?.digest) {
+    return `the plan that waits for approval has digest ${state.asked?.digest}`;
+  }
+  if (action === 'force' && (state.summary.blockers.length === 0 || !state.approved))
+    return `it is ${phase}, not blocked`;
+  if (action === 'force' && (!decision.finalizer || suspended))
+    return suspended ? 'a force is under way' : 'no finalizer is named';
+  return undefined;
+}
+
+/** Returns once nothing more will be sent to the cluster. */
+async function quiesce(run: Run): Promise<void> {
+  run.interrupt();
+  await condition(() => run.idle);
+}
+
+/** Returns once a blocked run has looked again, so that the caller does not read the old diagnosis. */
+async function lookNow(run: Run): Promise<void> {
+  const wanted = run.looks + (run.idle ? 1 : 2);
+  const looked = (): boolean =>
+    run.looks >= wanted || run.blockers.size === 0 || !!run.ending || !!run.state.paused || run.handingOver;
+  for (const until = Date.now() + LOOK_WAIT_MS; !looked() && Date.now() < until; ) {
+    const seen = run.looks;
+    run.wakeUps++;
+    await condition(() => looked() || run.looks !== seen, Math.max(until - Date.now(), 1));
+  }
+}
+
+const HANDLERS: Record<Action, (run: Run, decision: Decision) => Promise<void>> = {
+  async approve(run) {
+    const { state } = run;
+    if (state.approved) state.approved = state.asked;
+    else run.stage = 'planning';
+    state.asked = undefined;
+    state.deadlines = {};
+    run.blockers.clear();
+    run.wakeUps++;
+    run.publish();
+  },
+
+  async pause(run) {
+    run.state.paused = true;
+    if (run.state.approved) await quiesce(run);
+    run.publish();
+  },
+
+  async resume(run) {
+    // Time spent paused counts toward neither the grace period nor giving up.
+    if (run.state.paused && run.blockers.size === 0) run.state.deadlines = {};
+    if (run.state.paused) run.state.blockedSince = undefined;
+    run.state.paused = false;
+    run.publish();
+    await lookNow(run);
+  },
+
+  async cancel(run) {
+    run.end('cancelled');
+    await condition(() => run.idle);
+  },
+
+  async force(run, { finalizer = '' }) {
+    run.suspended = true;
+    try {
+      await quiesce(run);
+      const state = run.stateCall;
+      const result = await (state && !run.ending
+        ? run
+            .perform('force', { ...state, finalizer }, `Force ${finalizer}`)
+            .catch((error: unknown) => ({ blockers: [errorBlocker(error)] }))
+        : {});
+      run.record(result);
+      const { blockers = [], notes = [] }: { blockers?: { message: string }[]; notes?: string[] } = result;
+      const problem =
+        blockers[0]?.message ?? (notes.length === 0 && `none of its blocked objects has finalizer ${finalizer}`);
+      if (problem) throw ApplicationFailure.nonRetryable(problem);
+    } finally {
+      run.suspended = false;
+    }
+    await lookNow(run);
+  },
+};
+
+/** Each action is a validated update, so a wrong request is turned down and leaves no trace in history. */
+export function handleDecisions(run: Run): void {
+  for (const action of ACTIONS) {
+    const handler = (decision: Decision): Promise<void> => {
+      run.state.decisions.push(decision.id);
+      return HANDLERS[action](run, decision);
+    };
+    setHandler(defineUpdate<void, [Decision]>(action), handler, {
+      validator(decision) {
+        const reason = objection(run, action, decision);
+        if (reason) throw ApplicationFailure.nonRetryable(reason);
+      },
+    });
+  }
+}
