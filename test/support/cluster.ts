@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { loadAll } from 'js-yaml';
 import { Client } from 'undici';
 import { eventually } from './eventually.ts';
@@ -144,8 +145,27 @@ export function connect(access: Access & { kubeconfig?: string }) {
     return unlessMissing('GET', await objectPath(object));
   }
 
+  /** Every object that exists as an `ADDED` event, then each change. It ends when the server closes the stream. */
+  async function* watch(apiVersion: string, kind: string, options: { namespace?: string; signal: AbortSignal }) {
+    const path = `${await collectionPath(apiVersion, kind, options.namespace)}?watch=1&resourceVersion=0`;
+    const stream = new Client(access.server, { connect: { ca: access.ca }, bodyTimeout: 0 });
+    try {
+      const headers = { authorization: `Bearer ${access.token}` };
+      const { statusCode, body } = await stream.request({ method: 'GET', path, headers, signal: options.signal });
+      if (statusCode >= 300) throw new Error(`GET ${path} answered ${statusCode}`);
+      for await (const line of createInterface({ input: body })) {
+        const event: { type: string; object: KubeObject } = JSON.parse(line);
+        if (event.type === 'ERROR') return;
+        yield event;
+      }
+    } finally {
+      await stream.destroy();
+    }
+  }
+
   return {
     request,
+    watch,
     create,
     apply,
     get,
