@@ -19,6 +19,16 @@ const TUNING = {
 
 const START_MS = 60_000;
 
+/** The arguments of `temporal` for a tuned server on loopback. */
+export function serverArguments(port: number, database: string): string[] {
+  return [
+    ...['server', 'start-dev', '--headless', '--ip', '127.0.0.1', '--port', String(port)],
+    ...['--db-filename', database, '--log-level', 'error'],
+    ...['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=NORMAL'],
+    ...Object.entries(TUNING).flatMap(([key, value]) => ['--dynamic-config-value', `${key}=${JSON.stringify(value)}`]),
+  ];
+}
+
 async function freePort(): Promise<number> {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
@@ -27,7 +37,7 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-async function accepts(port: number): Promise<boolean> {
+export async function accepts(port: number): Promise<boolean> {
   const socket = connect(port, '127.0.0.1');
   try {
     return await once(socket, 'connect').then(
@@ -69,23 +79,11 @@ export class EmbeddedServer {
   /** Starts it again, on the same port, if it has died. Returns whether it had. */
   async revive(): Promise<boolean> {
     if (isOurs(this.#pid, this.#home)) return false;
-    const child = spawn(
-      this.#program,
-      [
-        ...['server', 'start-dev', '--headless', '--ip', '127.0.0.1', '--port', String(this.port)],
-        ...['--db-filename', this.#home.database, '--log-level', 'error'],
-        ...['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=NORMAL'],
-        ...Object.entries(TUNING).flatMap(([key, value]) => [
-          '--dynamic-config-value',
-          `${key}=${JSON.stringify(value)}`,
-        ]),
-      ],
-      {
-        detached: true,
-        stdio: ['ignore', 'inherit', 'inherit'],
-        env: { PATH: process.env.PATH, HOME: this.#home.folder, TEMPORAL_VERSION_CHECK_DISABLED: '1' },
-      },
-    );
+    const child = spawn(this.#program, serverArguments(this.port, this.#home.database), {
+      detached: true,
+      stdio: ['ignore', 'inherit', 'inherit'],
+      env: { PATH: process.env.PATH, HOME: this.#home.folder, TEMPORAL_VERSION_CHECK_DISABLED: '1' },
+    });
     await once(child, 'spawn');
     this.#pid = child.pid;
     this.#record();

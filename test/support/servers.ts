@@ -32,9 +32,15 @@ export class ServerGroup {
     this.#reaper.unref();
   }
 
-  /** Resolves once `ready` holds. The server sees only `env`, and logs to NAME.log in the folder. */
-  async start(program: string, args: string[], ready: () => Promise<boolean>, env = {}): Promise<ChildProcess> {
-    const log = join(this.folder, `${basename(program)}.log`);
+  /** Resolves once `ready` holds. The server sees only `env`, and logs to `name`.log in the folder. */
+  async start(
+    program: string,
+    args: string[],
+    ready: () => Promise<boolean>,
+    env = {},
+    name = basename(program),
+  ): Promise<ChildProcess> {
+    const log = join(this.folder, `${name}.log`);
     const output = openSync(log, 'a');
     const child = spawn(program, args, { cwd: this.folder, env, stdio: ['ignore', output, output] });
     closeSync(output);
