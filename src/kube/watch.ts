@@ -37,7 +37,8 @@ async function stream(
   );
   let version = from;
   try {
-    for await (const line of createInterface({ input: body })) {
+    // The loop throws a read error. The listener is for the one that closing the body raises after it.
+    for await (const line of createInterface({ input: body }).on('error', () => {})) {
       const event: { type: string; object: KubeObject } = JSON.parse(line);
       if (event.type === 'ERROR') return undefined;
       version = event.object.metadata.resourceVersion;

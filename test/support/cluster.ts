@@ -153,7 +153,7 @@ export function connect(access: Access & { kubeconfig?: string }) {
       const headers = { authorization: `Bearer ${access.token}` };
       const { statusCode, body } = await stream.request({ method: 'GET', path, headers, signal: options.signal });
       if (statusCode >= 300) throw new Error(`GET ${path} answered ${statusCode}`);
-      for await (const line of createInterface({ input: body })) {
+      for await (const line of createInterface({ input: body }).on('error', () => {})) {
         const event: { type: string; object: KubeObject } = JSON.parse(line);
         if (event.type === 'ERROR') return;
         yield event;
