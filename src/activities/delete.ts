@@ -102,6 +102,11 @@ class Sweep {
     const turn = this.#turn;
     this.#tried.add(entry.at);
     if (this.#failuresInARow >= MOST_FAILURES || turn.kube.signal?.aborted) return;
+    if (entry.pruned) {
+      // Its manager is gone: a review finds it going, or spared.
+      this.#stale = true;
+      return;
+    }
     const before = turn.marks[entry.at];
     try {
       if ((await deleteObject(turn, entry)) === 'stale') {

@@ -84,6 +84,8 @@ export const Entry = PlannedObject.extend({
   cascades: z.boolean().optional(),
   /** Only its Namespace's or CRD's deletion removes it. */
   withContainer: z.boolean().optional(),
+  /** Flux or Argo CD deletes it. If they spare it after all, so do we. */
+  pruned: z.boolean().optional(),
   propagation: z.enum(['Background', 'Foreground', 'Orphan']).optional(),
   dropFinalizers: z.array(z.string()).optional(),
   /** Controllers make and remove it all the time, so it is no part of the digest and is not required to survive. */

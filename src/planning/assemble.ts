@@ -8,6 +8,7 @@ import { toEntries } from './entries.ts';
 import { checkKeepFlagsMatch } from './rules/keep-flag.ts';
 import { type Facts, toSituation } from './situation.ts';
 import { objectSteps, VERIFY_STEP } from './steps.ts';
+import { warningsOf } from './warnings.ts';
 
 export function checkObjectLimit(objects: number): void {
   if (objects > LIMITS.objects) {
@@ -28,6 +29,7 @@ export function assemble(facts: Facts, base: Omit<Playbook, 'digest' | 'objects'
   const sent = ({ uid }: Entry): boolean => facts.ledger.length > 0 && !!facts.graph.get(uid)?.deletionTimestamp;
   const mayChange = base.live || objects.some((entry) => entry.action === 'keep' || entry.cascades);
   const steps: Step[] = [...base.steps, ...objectSteps(owed, sent), ...(mayChange ? [VERIFY_STEP] : [])];
-  const playbook = { ...base, objects, unread: facts.unread, steps: steps.sort((a, b) => a.tier - b.tier) };
+  const notes = [...base.notes, ...(facts.ledger.length === 0 ? warningsOf(situation, fates) : [])];
+  const playbook = { ...base, notes, objects, unread: facts.unread, steps: steps.sort((a, b) => a.tier - b.tier) };
   return { ...playbook, digest: digestOf(playbook) };
 }

@@ -7,6 +7,7 @@ import { refuseRestored } from './rules/gitops.ts';
 import { keepManagedElsewhere } from './rules/managed-elsewhere.ts';
 import { keepOperators } from './rules/operator-stays.ts';
 import { refuseProtected } from './rules/protected.ts';
+import { refusePruned } from './rules/pruned.ts';
 import { refuseSpared } from './rules/spared.ts';
 import { keepWhatSurvivorsNeed } from './rules/survivors.ts';
 import { refuseUnread } from './rules/unread.ts';
@@ -30,6 +31,7 @@ const REFUSAL_RULES: ((situation: Situation, fates: Fates) => Blocker[])[] = [
   refuseSpared,
   refuseUnread,
   refuseRestored,
+  refusePruned,
 ];
 
 /** Returns whether the rule saved anything. */

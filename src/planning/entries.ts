@@ -2,7 +2,7 @@ import type { Item } from '../kube/item.ts';
 import type { Entry } from '../model/plan.ts';
 import { nameKey, toRef } from '../model/ref.ts';
 import { TIER } from '../model/steps.ts';
-import { isContainer } from './kinds.ts';
+import { isContainer, isGitOps } from './kinds.ts';
 import { type Placement, place } from './order/place.ts';
 import { sequence } from './order/sequence.ts';
 import { isBookkeeping } from './rules/bookkeeping.ts';
@@ -42,7 +42,7 @@ function keptEntry(situation: Situation, fates: Fates, keep: Keep): Entry {
 
 function doomedEntry(situation: Situation, fates: Fates, placement: Placement): Entry {
   const { graph, request, scope, members, previous } = situation;
-  const { item, action, tier, orphan, withContainer } = placement;
+  const { item, action, tier, orphan, withContainer, pruned } = placement;
   const { via = 'owner', reason = '' } = previous.get(item.uid) ?? fates.doomed.get(item.uid) ?? {};
   const member = members.get(item.uid);
   const dataLoss = losesData(graph, item) || undefined;
@@ -56,12 +56,13 @@ function doomedEntry(situation: Situation, fates: Fates, placement: Placement): 
     wave: 0,
     dataLoss,
     withContainer,
+    pruned,
     goneTier: placement.goneTier,
     resourceVersion: item.resourceVersion,
     stamp: stampOf(item, !!scope.live),
     owners: orNothing(item.owners.map(({ uid }) => uid)),
     claimant: claimantOf(item),
-    cascades: isContainer(item) || graph.dependentsOf(item.uid).length > 0 || undefined,
+    cascades: isContainer(item) || isGitOps(item) || graph.dependentsOf(item.uid).length > 0 || undefined,
     propagation: orphan ? 'Orphan' : (member?.propagation ?? asked),
     dropFinalizers: member?.dropFinalizers,
     churns: (!dataLoss && isTransient(situation, item)) || undefined,

@@ -50,10 +50,14 @@ export class Graph {
     return [...this.#byResource.values()].filter(([first]) => first && test(first)).flat();
   }
 
-  /** UIDs. Controllers also remove the Endpoints of a Service, and the Delete-policy volume of a claim. */
+  /**
+   * UIDs. Controllers also remove the Endpoints of a Service, and the Delete-policy volume of a claim.
+   * The garbage collector never takes a cluster-scoped object that names a namespaced owner.
+   */
   ownersOf(item: Item): string[] {
     const spec = isVolume(item) ? item.body?.spec : undefined;
     if (spec?.persistentVolumeReclaimPolicy === 'Delete' && spec.claimRef?.uid) return [spec.claimRef.uid];
+    if (!item.namespace && item.owners.some(({ uid }) => this.#byUid.get(uid)?.namespace)) return [];
     const service = isEndpoints(item) && item.owners.length === 0 && this.named({ ...item, kind: 'Service' });
     return service ? [service.uid] : item.owners.map((owner) => owner.uid);
   }

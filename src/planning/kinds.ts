@@ -48,4 +48,5 @@ export const isKubeBlocksCluster = kindTest('Cluster.apps.kubeblocks.io');
 export const isHostedCluster = kindTest('HostedCluster.hypershift.openshift.io');
 
 export const RBAC = 'rbac.authorization.k8s.io';
+export const isClusterRole = kindTest(`ClusterRole.${RBAC}`);
 export const isBinding = kindTest(`RoleBinding.${RBAC}`, `ClusterRoleBinding.${RBAC}`);

@@ -2,10 +2,17 @@ import { isBuiltIn, type ResourceType } from '../kube/discovery.ts';
 import type { Item } from '../kube/item.ts';
 import type { Reader } from '../kube/reader.ts';
 import type { Entry } from '../model/plan.ts';
-import { kindKey, resourceKey } from '../model/ref.ts';
+import { kindKey, nameKey, resourceKey } from '../model/ref.ts';
+import {
+  claimKey,
+  deploysElsewhere,
+  gitOpsClaims,
+  inventoryOf,
+  isUnlistedRelease,
+  prunesWhenDeleted,
+} from './gitops.ts';
 import { closure, Graph } from './graph.ts';
 import * as kinds from './kinds.ts';
-import { gitOpsClaims } from './rules/gitops.ts';
 
 /** The kinds of which rules read more than metadata. Secrets and ConfigMaps are never among them. */
 const NEEDS_BODY = [
@@ -14,6 +21,7 @@ const NEEDS_BODY = [
   kinds.isService,
   kinds.isIngress,
   kinds.isAdmission,
+  kinds.isGitOps,
   kinds.isKubeBlocksCluster,
   kinds.isHostedCluster,
 ];
@@ -69,10 +77,31 @@ async function listDetails(reader: Reader, candidates: Item[], firstLook: boolea
     reads.push(Promise.all(crds.map((crd) => reader.get(crd))).then((items) => items.flatMap((item) => item ?? [])));
   }
 
+  // Those outside the scope may be about to lose their backend.
+  if (firstLook && candidates.some(kinds.isService)) reader.catalog.types.filter(kinds.isAdmission).forEach(readAll);
+
   const managers = reader.catalog.types.filter(kinds.isGitOps);
   if (firstLook && managers.length > 0 && candidates.some((item) => gitOpsClaims(item).length > 0))
     managers.forEach(readAll);
   return (await Promise.all(reads)).flat();
+}
+
+/** What a Flux or Argo CD object has applied to this cluster. */
+async function listApplied(reader: Reader, manager: Item): Promise<Item[]> {
+  if (deploysElsewhere(manager)) return [];
+  if (isUnlistedRelease(manager)) {
+    // The name is compared here, as it may be too long for a selector.
+    const labelSelector = `helm.toolkit.fluxcd.io/namespace=${manager.namespace}`;
+    const lists = await Promise.all(reader.deletableTypes.map((type) => reader.tryList(type, { labelSelector })));
+    return lists.flatMap((items) => items ?? []).filter((item) => gitOpsClaims(item).includes(claimKey(manager)));
+  }
+  const lists = [...Map.groupBy(inventoryOf(manager) ?? [], kindKey).values()].map(async (names) => {
+    const type = names[0] && reader.catalog.find(names[0]);
+    const items = type ? await reader.listIn(type, new Set(names.map(({ namespace }) => namespace))) : [];
+    const wanted = new Set(names.map(nameKey));
+    return items.filter((item) => wanted.has(nameKey(item)));
+  });
+  return (await Promise.all(lists)).flat();
 }
 
 /** Reads all that the rules need to know about these objects, with a few requests for each kind and none per object. */
@@ -84,5 +113,11 @@ export async function observe(reader: Reader, seeds: Item[], ledger: Entry[]): P
   ];
   const candidates = closure(start, (item) => [...around.dependentsOf(item.uid), ...around.contentsOf(item)]);
   const details = await listDetails(reader, [...candidates], ledger.length === 0);
-  return details.length > 0 ? new Graph([...around.items, ...details]) : around;
+  const graph = details.length > 0 ? new Graph([...around.items, ...details]) : around;
+
+  const managers = [...candidates].filter((item) => kinds.isGitOps(item) && prunesWhenDeleted(item));
+  const applied = (await Promise.all(managers.map((manager) => listApplied(reader, manager)))).flat();
+  const seen = new Set(managers.length > 0 ? Array.from(candidates, ({ uid }) => uid) : []);
+  const beyond = applied.filter(({ uid }) => !seen.has(uid));
+  return beyond.length > 0 ? observe(reader, [...seeds, ...beyond], ledger) : graph;
 }

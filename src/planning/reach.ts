@@ -10,7 +10,7 @@ import type { Keep } from './scope.ts';
 import { type Doom, type Situation, wasDoomed } from './situation.ts';
 
 /** The rules that need to see only the object itself. `--keep` precedes markers, as it is how one accepts them. */
-function keptAlone(situation: Situation, { item, via }: Doom): Keep | undefined {
+function keptAlone(situation: Situation, { item, via }: Pick<Doom, 'item' | 'via'>): Keep | undefined {
   // Once our DELETE has been accepted there is no way back.
   if (item.deletionTimestamp && wasDoomed(situation, item)) return undefined;
   const entry = situation.previous.get(item.uid);
@@ -25,11 +25,20 @@ function keptAlone(situation: Situation, { item, via }: Doom): Keep | undefined 
 }
 
 /**
+ * A named Namespace or CRD that stays for the sake of something inside is emptied of everything else. One that is kept
+ * for its own sake is left whole, except by `namespace NAME --keep namespace/NAME`, which can only mean to empty it.
+ */
+function isStillEmptied(situation: Situation, { item, by }: Keep): boolean {
+  if (by === 'changed' || keptByMarker(situation, item)) return false;
+  return situation.request.target.type === 'namespace' || !keptByFlag(situation, item);
+}
+
+/**
  * Follows a deletion from the members to all that it would take along, stopping at survivors, which it adds to `kept`.
  * With `ownOnly`, it opens only the Namespaces and CRDs that the user named; what it finds is then ours to delete.
  */
 export function reach(situation: Situation, kept: Map<string, Keep>, ownOnly: boolean): Map<string, Doom> {
-  const { graph, gone, request, templateClaims } = situation;
+  const { graph, gone, request, templateClaims, pruning } = situation;
   const doomed = new Map<string, Doom>();
   const emptied = new Set<Item>();
 
@@ -46,8 +55,7 @@ export function reach(situation: Situation, kept: Map<string, Keep>, ownOnly: bo
       return;
     }
     kept.set(item.uid, keep);
-    // A named Namespace that has to stay is still emptied of everything else, unless it is itself marked.
-    if (doom.via === 'explicit' && isContainer(item) && !keptByMarker(situation, item)) emptied.add(item);
+    if (doom.via === 'explicit' && isContainer(item) && isStillEmptied(situation, keep)) emptied.add(item);
   };
 
   const visitDependents = (uid: string, owner: string, explicit: boolean): void => {
@@ -77,6 +85,11 @@ export function reach(situation: Situation, kept: Map<string, Keep>, ownOnly: bo
     for (const claim of templateClaims.of(item)) {
       if (!templateClaims.setsOf(claim).every((set) => doomed.has(set.uid))) continue;
       visit({ item: claim, via: 'residue', reason: `claim of ${describe(item)}`, explicit });
+    }
+    for (const applied of pruning.appliedBy(item)) {
+      if (!pruning.prunersOf(applied).includes(item) && !keptAlone(situation, { item: applied, via: 'owner' }))
+        continue;
+      visit({ item: applied, via: 'owner', reason: `pruned with ${describe(item)}`, explicit: false });
     }
     if (!isContainer(item) || (ownOnly && !explicit)) continue;
     const causes = residueCauses(situation, item, doomed);

@@ -1,6 +1,7 @@
 import type { Item } from '../kube/item.ts';
 import type { Entry, Unread, Via } from '../model/plan.ts';
 import type { Request } from '../model/request.ts';
+import { Pruning } from './gitops.ts';
 import type { Graph } from './graph.ts';
 import { isNamespace } from './kinds.ts';
 import { Operators } from './operators.ts';
@@ -37,6 +38,7 @@ export interface Situation extends Facts {
   namedNamespaces: ReadonlySet<string>;
   templateClaims: TemplateClaims;
   operators: Operators;
+  pruning: Pruning;
 }
 
 export interface Doom {
@@ -76,6 +78,7 @@ export function toSituation(facts: Facts): Situation {
     namedNamespaces: new Set(named.map(({ item }) => item.name)),
     templateClaims: new TemplateClaims(graph),
     operators: new Operators(graph),
+    pruning: new Pruning(graph),
   };
 }
 

@@ -19,23 +19,31 @@ export interface Placement {
   follows: Item[];
   /** Only its Namespace's or CRD's deletion removes it. */
   withContainer?: boolean;
+  /** Flux or Argo CD deletes it. */
+  pruned?: boolean;
   orphan?: boolean;
   /** Set by `sequence`: what must be gone before it, and the length of the longest such chain in its tier. */
   after: Set<Placement>;
   depth: number;
 }
 
-type Spot = Pick<Placement, 'action' | 'tier' | 'follows' | 'withContainer'>;
+type Spot = Pick<Placement, 'action' | 'tier' | 'follows' | 'withContainer' | 'pruned'>;
 
 /** Gives each doomed object its tier, and says whether we delete it or it goes with something else. */
 export function place(situation: Situation, fates: Fates): Map<string, Placement> {
-  const { graph, members, previous, gone, request } = situation;
+  const { graph, members, previous, gone, request, pruning } = situation;
   const naturalTier = naturalTiers(situation, fates);
   const orphaning = orphaningOwners(situation, fates);
   const earlierNames = new Set(situation.ledger.map(nameKey));
   const placed = new Map<string, Placement>();
 
   const doomedOwners = (item: Item): Item[] => graph.ownersOf(item).flatMap((uid) => fates.doomed.get(uid)?.item ?? []);
+  const doomedPruners = (item: Item): Item[] => pruning.prunersOf(item).filter(({ uid }) => fates.doomed.has(uid));
+  /** In a cycle of owners and managers, nothing goes unless we delete it. */
+  const isInCycle = (item: Item): boolean => {
+    const leaders = (each: Item): Item[] => [...doomedOwners(each), ...doomedPruners(each)];
+    return closure(leaders(item), leaders).has(item);
+  };
   const mountedBy = new Map<Item, Item[]>();
   for (const workload of doomedItems(fates).filter(isWorkload)) {
     for (const claim of mountsOf(graph, workload).filter(isClaim)) append(mountedBy, claim, workload);
@@ -47,9 +55,7 @@ export function place(situation: Situation, fates: Fates): Map<string, Placement
 
   const isOwned = (item: Item): boolean => {
     const owners = graph.ownersOf(item);
-    if (owners.length === 0 || !owners.every((uid) => fates.doomed.has(uid) || gone.has(uid))) return false;
-    // In a cycle of owners, nothing goes unless we delete it.
-    return !closure(doomedOwners(item), doomedOwners).has(item);
+    return owners.length > 0 && owners.every((uid) => fates.doomed.has(uid) || gone.has(uid)) && !isInCycle(item);
   };
 
   const withOwners = (item: Item, own: number, direct: boolean): Spot => {
@@ -72,10 +78,15 @@ export function place(situation: Situation, fates: Fates): Map<string, Placement
     const own = member?.tier ?? naturalTier(item);
     if (member?.action === 'await') return { action: 'await', tier: own, follows: [] };
     if (member?.tier !== undefined || member?.dropFinalizers) return { action: 'delete', tier: own, follows: [] };
+    const [pruner] = doomedPruners(item);
+    if (pruner && !isInCycle(item)) {
+      return { action: 'cascade', tier: goneTier(pruner), follows: [pruner], pruned: true };
+    }
     if (isOwned(item)) return withOwners(item, own, !!member || !!container);
 
     const putBack = !entry && earlierNames.has(nameKey(item));
-    if (container && !member) {
+    // A manager may prune its own Namespace, so it does not wait for that.
+    if (container && !member && pruning.appliedBy(item).length === 0) {
       const left =
         putBack || entry?.withContainer || situation.undeletable?.has(item.uid) || isBookkeeping(situation, item);
       if (left || placementOf(container).action !== 'delete') {

@@ -94,7 +94,11 @@ export function sequence(situation: Situation, placements: Placements): void {
 
   const sorted = sort([...placements.values()]);
   for (const each of sorted.toReversed()) {
-    for (const earlier of each.after) earlier.tier = Math.min(earlier.tier, each.tier);
+    for (const earlier of each.after) {
+      // The contents of a Namespace or CRD that has moved forward go just before it, in their own order.
+      const inside = earlier.tier >= each.tier && situation.graph.containersOf(earlier.item).includes(each.item);
+      earlier.tier = inside ? each.tier - 1 + earlier.tier / 1000 : Math.min(earlier.tier, each.tier);
+    }
   }
   for (const each of sorted) {
     for (const earlier of each.after) {

@@ -1,6 +1,7 @@
 import type { Item, Json } from '../../kube/item.ts';
 import { describe } from '../../model/ref.ts';
-import { closure, type Graph } from '../graph.ts';
+import { backendsOf, webhooksOf } from '../backends.ts';
+import { closure } from '../graph.ts';
 import { isAdmission, isCrd, isService, isWorkload } from '../kinds.ts';
 import { resourceOfCrd } from '../operators.ts';
 import type { KeepRule } from '../situation.ts';
@@ -12,18 +13,8 @@ function selects(service: Item, workload: Item): boolean {
   return service.namespace === workload.namespace && selector.length > 0 && selector.every(([k, v]) => labels[k] === v);
 }
 
-/** The Services behind a webhook configuration, an APIService or a CRD's conversion webhook. */
-function backendsOf(graph: Graph, { body }: Item): Item[] {
-  const targets: Json[] = [
-    body?.spec?.service,
-    body?.spec?.conversion?.webhook?.clientConfig?.service,
-    ...(body?.webhooks ?? []).map((webhook: Json) => webhook.clientConfig?.service),
-  ];
-  return targets.flatMap((service) => (service && graph.named({ ...service, group: '', kind: 'Service' })) || []);
-}
-
-const admits = ({ body }: Item, group: string): boolean =>
-  body?.webhooks?.some((webhook: Json) => webhook.rules?.some((rule: Json) => rule.apiGroups?.includes(group)));
+const admits = (item: Item, group: string): boolean =>
+  webhooksOf(item).some((webhook) => webhook.rules?.some((rule: Json) => rule.apiGroups?.includes(group)));
 
 /** While instances of a kept CRD survive, so do its operator and that operator's RBAC and webhooks. */
 export const keepOperators: KeepRule = ({ graph, operators }, { doomed, kept }) =>
@@ -39,7 +30,8 @@ export const keepOperators: KeepRule = ({ graph, operators }, { doomed, kept }) 
       ...backendsOf(graph, crd.item),
     ];
     const parts = closure(start, (item) => {
-      if (isWorkload(item)) return [...operators.rbacOf(item), ...services.filter((service) => selects(service, item))];
+      if (isWorkload(item))
+        return [...operators.needsOf(item), ...services.filter((service) => selects(service, item))];
       if (!isService(item)) return backendsOf(graph, item);
       const served = webhooks.filter((webhook) => backendsOf(graph, webhook).includes(item));
       return [...served, ...workloads.filter((workload) => selects(item, workload))];

@@ -5,8 +5,8 @@ import { isCrd, isNamespace } from '../kinds.ts';
 import { resourceOfCrd } from '../operators.ts';
 import { doomedItems, type Fates, type Situation } from '../situation.ts';
 
-/** These serve readings, not objects. */
-const METRICS = /(^|\.)metrics\.k8s\.io$/;
+/** The metrics APIs serve readings, not objects. */
+export const holdsObjects = ({ group }: Unread): boolean => !/(^|\.)metrics\.k8s\.io$/.test(group);
 
 /** Where a selector, a Namespace or a CRD could hide something in a kind that could not be listed, refuse. */
 export function refuseUnread({ request, scope, unread, namedNamespaces }: Situation, fates: Fates): Blocker[] {
@@ -18,7 +18,7 @@ export function refuseUnread({ request, scope, unread, namedNamespaces }: Situat
 
   const couldHide = ({ group, kind, namespace }: Unread): boolean =>
     scope.exhaustiveIn === '' || crdGroups.has(group) || namespaces.has(namespace) || (!kind && namespaces.size > 0);
-  const hiding = unread.filter((each) => !METRICS.test(each.group) && couldHide(each));
+  const hiding = unread.filter((each) => holdsObjects(each) && couldHide(each));
   if (hiding.length === 0) return [];
   const names = hiding.slice(0, 5).map((each) => `${each.kind ? kindKey(each) : each.group} (${each.reason})`);
   const more = hiding.length > names.length ? ` and ${hiding.length - names.length} more` : '';

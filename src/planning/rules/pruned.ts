@@ -1,0 +1,63 @@
+import type { Item } from '../../kube/item.ts';
+import type { Blocker } from '../../model/blocker.ts';
+import type { Unread } from '../../model/plan.ts';
+import { describe, describeSome } from '../../model/ref.ts';
+import { address } from '../../model/text.ts';
+import { deploysElsewhere, inventoryOf, isUnlistedRelease, prunesWhenDeleted } from '../gitops.ts';
+import { isGitOps } from '../kinds.ts';
+import { doomedItems, type Fates, type Situation } from '../situation.ts';
+import { orphaningOwners } from './detach.ts';
+import { holdsObjects } from './unread.ts';
+
+function howToDisarm(manager: Item): string {
+  const step =
+    manager.kind === 'Application'
+      ? `remove its resources-finalizer (kubectl edit ${address(manager)})`
+      : `suspend it (kubectl patch ${address(manager)} --type merge -p '{"spec":{"suspend":true}}')`;
+  return `To delete the ${manager.kind} without what it applied, ${step}, then run this again.`;
+}
+
+function whatIsHidden({ unread }: Situation, manager: Item): string | undefined {
+  if (deploysElsewhere(manager)) return 'objects on another cluster';
+  const hiding = unread.filter(holdsObjects);
+  if (isUnlistedRelease(manager)) return hiding.length > 0 ? 'objects of kinds that cannot be listed' : undefined;
+  const hidden = (inventoryOf(manager) ?? []).filter((object) =>
+    hiding.some(
+      ({ group, kind, namespace }: Unread) =>
+        group === object.group && (!kind || (kind === object.kind && namespace === object.namespace)),
+    ),
+  );
+  return hidden.length > 0 ? `${describeSome(hidden)}, which cannot be listed` : undefined;
+}
+
+/** Flux and Argo CD prune without asking our rules, so the run is refused where they would overrule them. */
+export function refusePruned(situation: Situation, fates: Fates): Blocker[] {
+  const { request, pruning } = situation;
+  // A terminating manager prunes whatever we do.
+  const managers = doomedItems(fates).filter(
+    (item) => isGitOps(item) && prunesWhenDeleted(item) && !item.deletionTimestamp,
+  );
+  if (managers.length === 0) return [];
+  const orphaning = orphaningOwners(situation, fates);
+
+  return managers.flatMap((manager) => {
+    const refusal = (cause: string, what: string, otherWay = ''): Blocker => ({
+      cause,
+      message: `deleting ${describe(manager)} makes its controller delete ${what}`,
+      fix: howToDisarm(manager) + otherWay,
+    });
+    const pruned = pruning.appliedBy(manager).filter((item) => pruning.prunersOf(item).includes(manager));
+    const hidden = request.allowUnread ? undefined : whatIsHidden(situation, manager);
+    const overruled = pruned.flatMap((item) => {
+      const keep = fates.kept.get(item.uid);
+      if (keep && !item.deletionTimestamp) return `${describe(item)}, which is to be kept: ${keep.reason}`;
+      return orphaning.has(item) ? `${describe(item)}, which would take a kept dependent along` : [];
+    });
+    return [
+      ...(hidden ? [refusal('unread', hidden, ' Or pass --allow-unread to let them go unseen.')] : []),
+      ...(request.cascade === 'orphan' && pruned.length > 0
+        ? [refusal('pruned', `${describeSome(pruned)}, in spite of --cascade orphan`)]
+        : overruled.slice(0, 5).map((what) => refusal('pruned', what))),
+    ];
+  });
+}

@@ -1,0 +1,33 @@
+import { describe, describeSome } from '../model/ref.ts';
+import { backendsOf, webhooksOf } from './backends.ts';
+import { isAdmission, isNamespace } from './kinds.ts';
+import { doomedItems, type Fates, type Situation } from './situation.ts';
+
+function heldNamespaces({ unread }: Situation, fates: Fates): string[] {
+  const dead = unread.filter(({ kind }) => !kind).map(({ group }) => group);
+  const namespaces = doomedItems(fates).filter(isNamespace);
+  if (dead.length === 0 || namespaces.length === 0) return [];
+  return [
+    `Kubernetes finishes no Namespace while the API of ${dead.join(', ')} is down. ${describeSome(namespaces)} will be emptied, then stay terminating until that APIService is mended or deleted.`,
+  ];
+}
+
+function strandedWebhooks({ graph }: Situation, { doomed }: Fates): string[] {
+  return graph.ofKind(isAdmission).flatMap((item) => {
+    const failClosed = webhooksOf(item).filter((webhook) => webhook.failurePolicy !== 'Ignore');
+    const backend = backendsOf(graph, item, failClosed).find(({ uid }) => doomed.has(uid));
+    if (!backend || doomed.has(item.uid)) return [];
+    return `${describe(item)} stays but loses ${describe(backend)}, so the requests that it serves will fail. Delete it first.`;
+  });
+}
+
+function orphans({ request, graph }: Situation, { doomed, kept }: Fates): string[] {
+  if (request.cascade !== 'orphan') return [];
+  const left = new Set([...doomed.keys()].flatMap((uid) => graph.dependentsOf(uid)));
+  const unlisted = [...left].filter(({ uid }) => !doomed.has(uid) && !kept.has(uid));
+  return unlisted.length > 0 ? [`--cascade orphan leaves ${describeSome(unlisted)} behind.`] : [];
+}
+
+/** Consequences that are no reason to refuse, but that whoever approves the plan should know. */
+export const warningsOf = (situation: Situation, fates: Fates): string[] =>
+  [heldNamespaces, strandedWebhooks, orphans].flatMap((warn) => warn(situation, fates));
