@@ -16,7 +16,7 @@ async function refuseTenants(account: Account, { owns }: Context): Promise<void>
   if (!claim) return;
   const sign = 'InstanceId' in claim ? `its instance ${claim.InstanceId} runs there` : 'the VPC has its tag';
   throw new BlockedError({
-    cause: 'shared-vpc',
+    cause: 'cloud-ownership',
     message: `${claim.VpcId} is also used by cluster ${owns.otherClusters(claim.Tags).join(', ')}: ${sign}`,
     fix: `Destroy that cluster first. To keep the network, remove the tag ${owns.key} from the VPC, its internet gateway, its addresses and its DHCP options.`,
   });

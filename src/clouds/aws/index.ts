@@ -58,7 +58,7 @@ async function refuseEmptyRegion(context: Context): Promise<void> {
   if (found.length > 0) return;
   const { infraId, region } = context.scope;
   throw new BlockedError({
-    cause: 'region',
+    cause: 'cloud-region',
     message: `Account ${context.cluster.id} holds nothing of ${infraId} in ${region}, which is only the default region`,
     fix: `Name the cluster's region with --region. If it is the default one, pass --region ${region}.`,
   });

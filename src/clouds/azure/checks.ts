@@ -12,7 +12,7 @@ export async function checkPlace(subscription: Subscription, scope: AzureScope):
   const generated = generatedGroups(scope);
   if (main !== generated.main && !scope.specResourceGroup && (await subscription.group(generated.main))) {
     throw new BlockedError({
-      cause: 'ownership',
+      cause: 'cloud-ownership',
       message: `Resource group ${main} does not exist, but the cluster's default group ${generated.main} does`,
       fix: 'Correct --resource-group-name, or leave it out.',
     });
@@ -24,7 +24,7 @@ export async function checkPlace(subscription: Subscription, scope: AzureScope):
   );
   if (others.some(Boolean)) return;
   throw new BlockedError({
-    cause: 'account',
+    cause: 'cloud-account',
     message: `Subscription ${subscription.id} has neither the cluster's resource groups nor the DNS group ${scope.dnsZoneRgName}`,
     fix: 'Check that --azure-creds is for the subscription that the cluster was made in, and check --dns-zone-rg-name.',
   });

@@ -31,7 +31,7 @@ export function translate(error: unknown, action: string, target: string): Block
   }
   if (SUBSCRIPTION_UNUSABLE.test(code)) {
     return new BlockedError({
-      cause: 'account',
+      cause: 'cloud-account',
       message: `The Azure subscription cannot be used: ${reason}`,
       fix: 'Check subscriptionId in the --azure-creds file, and that the subscription is enabled.',
     });
@@ -39,7 +39,7 @@ export function translate(error: unknown, action: string, target: string): Block
   if (statusCode === 403) return denied(action, target, reason);
   if (code === 'ScopeLocked') {
     return new BlockedError({
-      cause: 'lock',
+      cause: 'cloud-lock',
       message: `A management lock protects ${target}: ${reason}`,
       fix: 'Ask whoever set the lock to remove it. `az lock list` shows it.',
     });

@@ -47,7 +47,7 @@ function mainGroupEvidence(group: Group, scope: AzureScope, known: CloudResource
   if (strangers.length === 0 && (group.contents.length > 0 || scope.specResourceGroup || approved)) return ALL_OURS;
   const contents = strangers.length > 0 ? `it holds ${sample(strangers.map(({ name }) => name))}` : 'it is empty';
   throw new BlockedError({
-    cause: 'ownership',
+    cause: 'cloud-ownership',
     message: `Nothing shows that resource group ${group.name} is this cluster's alone: ${contents}`,
     fix: `${PRESERVE}, or tag the group kubernetes.io_cluster.${scope.infraId}=owned to delete it whole.`,
     risk: 'With that tag, everything in the group is deleted.',
@@ -62,7 +62,7 @@ function wholeGroup(group: Group, stage: string, evidence: string, scope: AzureS
   });
   if (claims.length > 0) {
     throw new BlockedError({
-      cause: 'ownership',
+      cause: 'cloud-ownership',
       message: `Resource group ${group.name} is shared with another cluster: ${sample(claims)}`,
       fix: `${stage === 'resource-group' ? `${PRESERVE}, or move` : 'Move'} the other cluster's resources out of the group.`,
     });

@@ -21,7 +21,7 @@ export const azure: Cleanup = {
     const credentials = await readCredentials(access.files['azure-creds']);
     if (scope.subscriptionId && !same(scope.subscriptionId, credentials.subscriptionId)) {
       throw new BlockedError({
-        cause: 'account',
+        cause: 'cloud-account',
         message: `The cluster is in subscription ${scope.subscriptionId}, but --azure-creds is for ${credentials.subscriptionId}`,
         fix: "Use credentials for the cluster's subscription.",
       });

@@ -91,7 +91,7 @@ export function ownershipTests() {
     const subnet = await parts.createSubnet(admin, await parts.createVpc(admin, 'host'));
     const instance = await parts.createInstance(admin, subnet, 'tenant');
     await expect(found(scopeOf('host'), 'instances')).rejects.toMatchObject({
-      blockers: [{ cause: 'shared-vpc', message: expect.stringContaining(`tenant: its instance ${instance}`) }],
+      blockers: [{ cause: 'cloud-ownership', message: expect.stringContaining(`tenant: its instance ${instance}`) }],
     });
   });
 
@@ -122,7 +122,7 @@ export function ownershipTests() {
   it('refuses a defaulted region that holds nothing, before any call to IAM', async () => {
     await parts.createRole(cloud.admin, 'far-node-pool');
     const scope = scopeOf('far', { regionDefaulted: true });
-    await expect(open(scope)).rejects.toMatchObject({ name: 'BlockedError', blockers: [{ cause: 'region' }] });
+    await expect(open(scope)).rejects.toMatchObject({ name: 'BlockedError', blockers: [{ cause: 'cloud-region' }] });
     expect(cloud.proxy.calls.filter(({ action }) => action.startsWith('iam:'))).toEqual([]);
 
     const vpc = await parts.createVpc(cloud.admin, 'far');

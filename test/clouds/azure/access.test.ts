@@ -75,11 +75,13 @@ test('expired credentials block, and fresh ones finish the teardown', async () =
 
 test('a wrong subscription is refused, not taken for a finished teardown', async () => {
   const { server, state, open } = await twoClusters();
-  await expect(open({ subscriptionId: OTHER_SUBSCRIPTION })).rejects.toMatchObject(blockedBy('account', 'is for'));
+  await expect(open({ subscriptionId: OTHER_SUBSCRIPTION })).rejects.toMatchObject(
+    blockedBy('cloud-account', 'is for'),
+  );
   const unknown = save(server, yaml({ ...server.credentials, subscriptionId: OTHER_SUBSCRIPTION }));
-  await expect(open({}, unknown)).rejects.toMatchObject(blockedBy('account', OTHER_SUBSCRIPTION));
+  await expect(open({}, unknown)).rejects.toMatchObject(blockedBy('cloud-account', OTHER_SUBSCRIPTION));
   state.remove(groupId('dns'));
-  await expect(open({ infraId: 'elsewhere' })).rejects.toMatchObject(blockedBy('account', 'has neither'));
+  await expect(open({ infraId: 'elsewhere' })).rejects.toMatchObject(blockedBy('cloud-account', 'has neither'));
 });
 
 test('every client asks for the token of the sovereign cloud', async () => {

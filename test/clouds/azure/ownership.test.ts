@@ -73,7 +73,9 @@ describe('a custom group', () => {
     state.remove(cluster.machine);
     expect(await session.discover('resource-group', plan)).toEqual(plan);
     state.add('custom', STORAGE, 'payroll');
-    await expect(session.discover('resource-group', plan)).rejects.toMatchObject(blockedBy('ownership', 'payroll'));
+    await expect(session.discover('resource-group', plan)).rejects.toMatchObject(
+      blockedBy('cloud-ownership', 'payroll'),
+    );
   });
 
   test('named by flag is refused if it holds anything else, until it is tagged', async () => {
@@ -81,7 +83,7 @@ describe('a custom group', () => {
     state.deleteMs = 0;
     const payroll = state.add('custom', STORAGE, 'payroll');
     const session = await open({ resourceGroupName: 'custom', specResourceGroup: 'Custom' });
-    await expect(runCleanup(session)).rejects.toMatchObject(blockedBy('ownership', 'payroll'));
+    await expect(runCleanup(session)).rejects.toMatchObject(blockedBy('cloud-ownership', 'payroll'));
     expect(deletes()).toEqual([]);
 
     state.get(groupId('custom')).tags = { 'kubernetes.io_cluster.demo': 'owned' };
@@ -96,11 +98,13 @@ describe('a custom group', () => {
   ])('that %s is refused', async (_, resourceGroupName, why) => {
     const { state, open } = await twoClusters();
     state.addGroup('spare');
-    await expect(open({ resourceGroupName }).then(discoverAll)).rejects.toMatchObject(blockedBy('ownership', why));
+    await expect(open({ resourceGroupName }).then(discoverAll)).rejects.toMatchObject(
+      blockedBy('cloud-ownership', why),
+    );
   });
 });
 
 test('a default group that another cluster has moved into is refused', async () => {
   const { open } = await twoClusters({ sharedGroup: 'demo-demo' });
-  await expect(discoverAll(await open())).rejects.toMatchObject(blockedBy('ownership', 'demo-2'));
+  await expect(discoverAll(await open())).rejects.toMatchObject(blockedBy('cloud-ownership', 'demo-2'));
 });

@@ -133,5 +133,5 @@ test('a right that is withdrawn after the plan blocks at once', async () => {
 test('a management lock blocks, and is named', async () => {
   const { state, cluster, open } = await twoClusters();
   state.get(cluster.registry).locked = true;
-  await expect(runCleanup(await open())).rejects.toMatchObject(blockedBy('lock', cluster.registry));
+  await expect(runCleanup(await open())).rejects.toMatchObject(blockedBy('cloud-lock', cluster.registry));
 });
