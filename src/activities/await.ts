@@ -3,6 +3,7 @@ import { waitFor } from '../kube/track.ts';
 import { describe } from '../model/ref.ts';
 import type { StepOf } from '../model/steps.ts';
 import { sweep } from './delete.ts';
+import { forceOverdue } from './force-overdue.ts';
 import type { StepHandler } from './step.ts';
 import { verify } from './verify.ts';
 
@@ -18,12 +19,20 @@ function isReached(until: RootWait, item: Item | undefined): boolean {
 }
 
 export const awaitStep: StepHandler<'await'> = async (turn, step, call) => {
-  const { until } = step;
+  const { until, forceKinds } = step;
   if (until.is === 'gone') return sweep(turn, step, call);
   if (until.is === 'settled') return verify(turn);
 
   turn.touched();
   turn.waitingFor = () => describe(until.object);
-  const { held } = await waitFor(turn.kube, until.object, (item) => isReached(until, item), call.patienceMs);
-  return held || !call.overdue ? { done: held } : { blockers: await turn.explain([until.object]) };
+  const forcing = forceKinds && call.overdue && until.is === 'only-finalizer';
+  const interim = forcing ? await forceOverdue(turn, step.tier, forceKinds, until) : undefined;
+  if (interim) return interim;
+
+  const { held, item } = await waitFor(turn.kube, until.object, (now) => isReached(until, now), call.patienceMs);
+  if (!held) return call.overdue ? { blockers: await turn.explain([until.object]) } : {};
+  // A root that has gone may have a successor by now, with a claim to what the next steps would remove.
+  const revised = !item && turn.playbook.live ? await turn.review() : undefined;
+  // What may have to be forced is waited for here, under this step's grace period.
+  return revised ?? (forceKinds && !forcing ? sweep(turn, step, call) : { done: true });
 };

@@ -39,7 +39,7 @@ export const cleanup: StepHandler<'cleanup'> = async (turn, { provider, stage },
   try {
     if (session.account !== planned?.account) {
       throw new BlockedError({
-        cause: 'credentials',
+        cause: 'cloud-account',
         message: `the plan is for ${provider} account ${planned?.account}, but these credentials reach ${session.account}`,
         fix: `With credentials for that account: winddown resume ${call.run.name}`,
       });

@@ -2,11 +2,13 @@ import type { Blocker } from '../model/blocker.ts';
 import { isSettled, MARK } from '../model/outcomes.ts';
 import { describe } from '../model/ref.ts';
 import type { StepResult } from '../model/run.ts';
+import { TIER } from '../model/steps.ts';
 import type { Turn } from './turn.ts';
 
 /** The last step: a fresh look finds nothing owed, and every survivor alive. */
 export async function verify(turn: Turn): Promise<StepResult> {
-  const revised = await turn.review((outcomes) => ![...outcomes].every(isSettled));
+  const outlasts = turn.playbook.objects.map(({ tier, goneTier = tier }) => goneTier === TIER.afterRun);
+  const revised = await turn.review((outcomes) => [...outcomes].some((mark, at) => !isSettled(mark) && !outlasts[at]));
   if (revised) return revised;
 
   const lost = turn.entries((_, mark) => mark === MARK.lost);

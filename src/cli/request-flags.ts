@@ -28,6 +28,8 @@ export type RequestFlags = {
   request?: string;
   pruneTo?: string[];
   yes?: boolean;
+  /** The target's fields, from the `hypershift` subcommand. */
+  hypershift?: object;
 } & Record<string, unknown>;
 
 export function withRequestFlags(command: Command): Command {

@@ -1,6 +1,7 @@
 import { labelOf, readDocument, readManifests } from '../client/files.ts';
 import { InputError } from '../model/errors.ts';
 import { parseInput, Request } from '../model/request.ts';
+import { flagName } from '../model/text.ts';
 import { REQUEST_FIELDS, type RequestFlags } from './request-flags.ts';
 
 /** The flags that only some targets take. Given with another, they would be silently ignored. */
@@ -19,8 +20,6 @@ const NAMED_TARGETS = ['helm', 'inventory', 'kubeblocks', 'kyma-module', 'appmes
 
 type RawTarget = { type: string } & Record<string, unknown>;
 
-const flagName = (field: string): string => `--${field.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-
 const defined = (fields: Record<string, unknown>): Record<string, unknown> =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 
@@ -31,6 +30,7 @@ async function manifestsTarget(paths: string[], { recursive }: RequestFlags): Pr
 }
 
 async function wordsTarget([first = '', ...names]: string[], flags: RequestFlags): Promise<RawTarget> {
+  if (flags.hypershift) return { type: 'hypershift', ...flags.hypershift };
   if (NAMED_TARGETS.includes(first)) {
     if (names.length !== 1) throw new InputError(`${first} takes one name`);
     const { noHooks, keepHistory, takeOver, deleteMembers, inventoryPolicy: policy, recursive } = flags;

@@ -12,7 +12,8 @@ import type { EngineCall } from './protocol.ts';
 
 /** The command that brings the engine back gets this long to offer its environment. */
 const OFFER_WAIT_SECONDS = 3;
-const NEEDS_CREDENTIALS = /^(credentials|permission|tls|wrong-cluster|unread|error|.*account)/;
+/** In mid-run, `bad-input` is a credential file or a variable that has become unusable. */
+const NEEDS_CREDENTIALS = /^(credentials|permission|tls|wrong-cluster|unread|error|cloud-account|bad-input)/;
 
 /** Runs on the embedded engine: each is bound to the credentials of the command that started it. */
 export class EmbeddedRuns {

@@ -18,15 +18,17 @@ function manifestKeys(objects: ManifestObject[], namespace: string): string[] {
 function splitTarget(target: Target, cluster: ClusterInfo): { aim: unknown[]; how: object } {
   if (target.type === 'namespace') return { aim: [target.type, target.name], how: {} };
   const { type, namespace = cluster.namespace, ...rest } = target;
-  const { objects, refs, selector, allNamespaces, name, pruneTo, clusterGracePeriod, ...how } = rest as Partial<{
-    objects: ManifestObject[];
-    pruneTo: ManifestObject[];
-    refs: string[];
-    selector: string;
-    allNamespaces: boolean;
-    name: string;
-    clusterGracePeriod: string;
-  }>;
+  const { objects, refs, selector, allNamespaces, name, pruneTo, clusterGracePeriod, awsInfraGracePeriod, ...how } =
+    rest as Partial<{
+      objects: ManifestObject[];
+      pruneTo: ManifestObject[];
+      refs: string[];
+      selector: string;
+      allNamespaces: boolean;
+      name: string;
+      clusterGracePeriod: string;
+      awsInfraGracePeriod: string;
+    }>;
   const aim = objects
     ? [type, manifestKeys(objects, namespace)]
     : [type, allNamespaces ? '' : namespace, refs ? sortedSet(refs) : (selector ?? name)];

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 
+export const NamespaceName = z.string().regex(/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/, 'is not a namespace name');
+
 /** Where an object lives. The core group, and the namespace of a cluster-scoped object, are empty strings. */
 export const ObjectName = z.object({ group: z.string(), kind: z.string(), namespace: z.string(), name: z.string() });
 export type ObjectName = z.infer<typeof ObjectName>;

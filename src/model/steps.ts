@@ -23,6 +23,8 @@ export const TIER = {
   released: 96,
   namespaces: 100,
   verify: 200,
+  /** The `goneTier` of a root that its operator keeps on purpose. The run waits neither for it nor for what it owns. */
+  afterRun: 300,
 } as const;
 
 const common = {
@@ -61,6 +63,8 @@ export const Step = z.discriminatedUnion('type', [
       /** A fresh look finds nothing left in scope, and every survivor alive. */
       z.object({ is: z.literal('settled') }),
     ]),
+    /** With `only-finalizer`: once overdue, strip the other finalizers, and those of these kinds in its tier. */
+    forceKinds: z.array(z.string()).optional(),
   }),
   /** Runs one hook. Its manifest stays in `record` and is read when the step runs. */
   z.object({ ...common, type: z.literal('hook'), record: Ref, event: z.string(), index: z.int() }),

@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { Duration } from './duration.ts';
+import { HypershiftTarget } from './hypershift.ts';
 import { LIMITS } from './limits.ts';
+import { NamespaceName } from './ref.ts';
 
 /** What the API server accepts as a path segment. */
 const Name = z
   .string()
   .max(253)
   .regex(/^(?!\.\.?$)[^/%]+$/, 'is not a Kubernetes name');
-const NamespaceName = z.string().regex(/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/, 'is not a namespace name');
 const namespace = NamespaceName.optional().describe("Default: that of the kubeconfig's context, else `default`");
 const Strings = z.record(z.string(), z.string());
 
@@ -44,19 +44,7 @@ export const Dependent = z.strictObject({
 export type Dependent = z.infer<typeof Dependent>;
 
 const takeOver = z.boolean().optional().describe("Also do the absent operator's part, finalizers included");
-const text = z.string().optional();
 const flag = z.boolean().optional();
-
-export const HYPERSHIFT_PLATFORMS = [
-  'aws',
-  'azure',
-  'powervs',
-  'agent',
-  'kubevirt',
-  'none',
-  'gcp',
-  'openstack',
-] as const;
 
 export const Target = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('manifests'), namespace, objects: ManifestObjects.min(1) }),
@@ -83,18 +71,7 @@ export const Target = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('kubeblocks'), namespace, name: Name, takeOver }),
   z.strictObject({ type: z.literal('kyma-module'), namespace, name: z.string().min(1), takeOver }),
   z.strictObject({ type: z.literal('appmesh'), namespace, name: z.string().min(1), deleteMembers: flag, takeOver }),
-  z.strictObject({
-    type: z.literal('hypershift'),
-    platform: z.enum(HYPERSHIFT_PLATFORMS),
-    namespace: NamespaceName.default('clusters'),
-    name: Name,
-    infraId: text,
-    clusterGracePeriod: Duration.optional(),
-    destroyCloudResources: z.boolean().default(true),
-    force: flag,
-    region: text,
-    baseDomain: text,
-  }),
+  HypershiftTarget,
 ]);
 export type Target = z.infer<typeof Target>;
 export type TargetOf<Type extends Target['type']> = Extract<Target, { type: Type }>;

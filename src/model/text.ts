@@ -9,3 +9,6 @@ export const address = (object: Pick<Ref, 'group' | 'resource' | 'namespace' | '
   quote(`${resourceKey(object)}/${object.name}`) + (object.namespace ? ` -n ${quote(object.namespace)}` : '');
 
 export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
+
+export const flagName = (field: string): string =>
+  `--${field.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;

@@ -4,18 +4,19 @@ import { LIMITS } from '../model/limits.ts';
 import type { Playbook } from '../model/plan.ts';
 import { type Step, TIER } from '../model/steps.ts';
 import { cleanupStepId } from '../model/views.ts';
-import type { Scope } from './scope.ts';
+import type { WantedCleanup } from './scope.ts';
 
 export type OpenCleanup = (provider: string, scope: unknown) => Promise<CleanupSession>;
 
 type Planned = Pick<Playbook, 'cleanups' | 'cloud' | 'steps'>;
 
-function stepsOf(provider: string, { stages }: CleanupSession): Step[] {
+function stepsOf(provider: string, { stages }: CleanupSession, gracePeriodMs: number | undefined): Step[] {
   const step = (stage: string | undefined, after: string[]): Step => ({
     id: cleanupStepId(provider, stage),
     type: 'cleanup',
     tier: TIER.cleanup,
     summary: stage ? `Clean up ${provider}: ${stage}` : `Confirm that nothing is left in ${provider}`,
+    gracePeriodMs,
     provider,
     stage,
     after: after.map((name) => cleanupStepId(provider, name)),
@@ -25,9 +26,9 @@ function stepsOf(provider: string, { stages }: CleanupSession): Step[] {
 }
 
 /** Checks each cleanup's credentials, and lists what it would remove. */
-export async function planCleanups(wanted: NonNullable<Scope['cleanups']>, open: OpenCleanup): Promise<Planned> {
+export async function planCleanups(wanted: WantedCleanup[], open: OpenCleanup): Promise<Planned> {
   const planned: Planned = { cleanups: [], cloud: [], steps: [] };
-  for (const { provider, scope, planningScope } of wanted) {
+  for (const { provider, scope, planningScope, gracePeriodMs } of wanted) {
     if (planned.cleanups.some((other) => other.provider === provider)) {
       throw new InputError(`cleanups: ${provider} is named twice`);
     }
@@ -36,7 +37,7 @@ export async function planCleanups(wanted: NonNullable<Scope['cleanups']>, open:
       const found = await Promise.all(session.stages.map(({ name }) => session.discover(name, [])));
       planned.cloud = planned.cloud.concat(found.flat().map((resource) => ({ ...resource, provider })));
       planned.cleanups.push({ provider, scope, account: session.account });
-      planned.steps.push(...stepsOf(provider, session));
+      planned.steps.push(...stepsOf(provider, session, gracePeriodMs));
     } finally {
       session.close?.();
     }

@@ -41,6 +41,7 @@ export async function makePlan(request: Request, planning: Planning): Promise<Pl
   const target = describeTarget(request.target, cluster);
   const base = { request, cluster, target, absent, notes, events, live, memory, stuckHint, ...cleanups };
   base.steps = [...steps, ...cleanups.steps];
+  if (scope.emptyNote && seeds.length + cleanups.cloud.length === 0) base.notes = [...notes, scope.emptyNote];
   const playbook = assemble(facts, base);
 
   const denied = planning.checkPermissions ? await deniedWrites(kube, playbook) : [];

@@ -35,6 +35,15 @@ export interface Keep {
   neededBy?: Keep;
 }
 
+export interface WantedCleanup {
+  provider: string;
+  scope: Playbook['cleanups'][number]['scope'];
+  /** Replaces `scope` while planning, for checks that hold only before the first change. */
+  planningScope?: unknown;
+  /** Replaces the request's grace period for its stages. */
+  gracePeriodMs?: number;
+}
+
 /** What a target has to say. It only reads and describes; rules, order and effects are the same for all. */
 export interface Scope {
   members: Member[];
@@ -46,8 +55,10 @@ export interface Scope {
   /** Steps besides those that follow from the members. At a review, leaving this out keeps the earlier ones. */
   steps?: Step[];
   events?: PlannedEvent[];
-  cleanups?: { provider: string; scope: Playbook['cleanups'][number]['scope']; planningScope?: unknown }[];
+  cleanups?: WantedCleanup[];
   notes?: string[];
+  /** A further note, for when there is neither a member nor a cloud resource. */
+  emptyNote?: string;
   stuckHint?: Blocker;
   /** The target claims to have seen every kind in this namespace (empty: in the cluster), so unread kinds refuse. */
   exhaustiveIn?: string;

@@ -23,6 +23,7 @@ export function objectSteps(owed: Entry[], sent: (entry: Entry) => boolean): Ste
     if (entry.goneTier === undefined || !sent(entry))
       at(entry.tier)[entry.action === 'delete' ? 'deleted' : 'awaited'].push(entry);
   }
+  tiers.delete(TIER.afterRun);
   const steps = [...tiers].map(([tier, { deleted, awaited }]): Step => {
     const id = `objects:${tier}`;
     return deleted.length > 0

@@ -4,6 +4,7 @@ import { InputError } from '../../model/errors.ts';
 import type { Request } from '../../model/request.ts';
 import { confirm, isInteractive } from '../confirm.ts';
 import { conclude, follow } from '../follow.ts';
+import { addHypershiftCommand, credentialFilesOf } from '../hypershift.ts';
 import {
   type ClusterFlags,
   type OutputFlags,
@@ -21,7 +22,7 @@ type Flags = RequestFlags & ClusterFlags & OutputFlags & { detach?: boolean; wai
 
 async function prepare(words: string[], flags: Flags): Promise<[Winddown, Request]> {
   const { requestOf } = await import('../request.ts');
-  return [await openClient(flags), await requestOf(words, flags)];
+  return [await openClient(flags, { credentialFiles: credentialFilesOf(flags) }), await requestOf(words, flags)];
 }
 
 async function plan(words: string[], flags: Flags): Promise<void> {
@@ -66,6 +67,7 @@ async function destroy(words: string[], flags: Flags): Promise<void> {
 export function addDestroyCommands(program: Command): void {
   const planning = program.command('plan').description('Show what destroy would do. Changes nothing');
   withOutputFlag(withClusterFlags(withRequestFlags(planning)), 'mermaid').action(plan);
+  addHypershiftCommand(planning, plan);
   withExamples(planning, 'winddown plan -f app.yaml', 'winddown plan namespace preview-42 -o mermaid');
 
   const destroying = program.command('destroy').description('Plan, confirm, delete in order, and see everything gone');
@@ -77,6 +79,7 @@ export function addDestroyCommands(program: Command): void {
     .option('--wait', 'keep following while the run is blocked')
     .option('--dry-run', 'the same as plan')
     .action(destroy);
+  addHypershiftCommand(destroying, destroy);
   withExamples(
     destroying,
     'winddown destroy -f app.yaml',

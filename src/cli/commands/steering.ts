@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { RunHandle } from '../../client.ts';
+import { credentialFilesOf, withCredentialFlags } from '../hypershift.ts';
 import {
   type ClusterFlags,
   type OutputFlags,
@@ -26,7 +27,7 @@ export function addSteeringCommands(program: Command): void {
       .description(description)
       .argument('<run>')
       .action(async (runName: string, flags: Flags) => {
-        const run = (await openClient(flags)).run(runName);
+        const run = (await openClient(flags, { credentialFiles: credentialFilesOf(flags) })).run(runName);
         await act(run, flags);
         const status = await run.status();
         if (flags.output === 'json') printJson(status);
@@ -37,11 +38,12 @@ export function addSteeringCommands(program: Command): void {
     run.approve(digest),
   ).option('--digest <digest>', 'only if it is the plan with this digest');
   add('pause', 'Stop a run from sending anything until it is resumed', '', (run) => run.pause());
-  withClusterFlags(
+  const resume = withClusterFlags(
     add('resume', 'Unpause a run, or make a blocked one look now. One that lacks credentials takes yours', '', (run) =>
       run.resume(),
     ),
   );
+  withCredentialFlags(resume);
   add('cancel', 'End a run. What is already terminating will still go', '', (run) => run.cancel());
   add(
     'force',

@@ -41,6 +41,13 @@ async function signIn(scope: AwsScope, clients: Clients, credentials: Credential
     clients.account(credentials.cluster()),
     ownerKeys && clients.account(ownerKeys),
   ]);
+  if (scope.specAccounts && !scope.specAccounts.includes(cluster.id)) {
+    throw new BlockedError({
+      cause: 'cloud-account',
+      message: `The cluster's roles are in AWS account ${scope.specAccounts.join(', ')}, but the credentials reach ${cluster.id}`,
+      fix: "Use credentials for the cluster's account.",
+    });
+  }
   const network = owner ?? cluster;
   return {
     scope,

@@ -17,6 +17,8 @@ export const AwsScope = z.object({
   baseDomain: domain,
   /** Absent or empty stands for the cluster's name, and `none` for no prefix. */
   baseDomainPrefix: domain.or(z.literal('')).optional(),
+  /** The accounts of the roles in the HostedCluster's spec. The credentials must reach one of them. */
+  specAccounts: z.array(z.string()).optional(),
   preserveIam: z.boolean().optional(),
   roleArn: z
     .string()

@@ -1,12 +1,14 @@
 import { InputError } from '../../model/errors.ts';
 import type { Target, TargetOf } from '../../model/targets.ts';
 import type { Scope, TargetContext, TargetPlanner } from '../scope.ts';
+import { hypershift } from './hypershift.ts';
 import { manifests } from './manifests.ts';
 import { namespace } from './namespace.ts';
 import { objects } from './objects.ts';
 import { selector } from './selector.ts';
 
 const TARGETS: { [Type in Target['type']]?: TargetPlanner<TargetOf<Type>> } = {
+  hypershift,
   manifests,
   namespace,
   objects,

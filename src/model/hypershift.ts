@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import { Duration } from './duration.ts';
+import { NamespaceName } from './ref.ts';
+
+export const HYPERSHIFT_PLATFORMS = [
+  'aws',
+  'azure',
+  'powervs',
+  'agent',
+  'kubevirt',
+  'none',
+  'gcp',
+  'openstack',
+] as const;
+export type HypershiftPlatform = (typeof HYPERSHIFT_PLATFORMS)[number];
+
+const Subdomain = z
+  .string()
+  .max(253)
+  .regex(/^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$/, 'is not a Kubernetes name');
+/** Each cloud checks its own settings further, as most may also come from the HostedCluster. */
+const text = z.string().min(1).max(2048).optional();
+const flag = z.boolean().optional();
+
+const aws = {
+  region: text,
+  baseDomain: text,
+  baseDomainPrefix: text,
+  preserveIam: flag,
+  awsInfraGracePeriod: Duration.optional(),
+  secretCreds: Subdomain.optional().describe("The name of a Secret in the HostedCluster's namespace"),
+  roleArn: text,
+  privateZonesInClusterAccount: flag,
+};
+const azure = { location: text, dnsZoneRgName: text, resourceGroupName: text, preserveResourceGroup: flag };
+const powervs = {
+  region: text,
+  baseDomain: text,
+  resourceGroup: text,
+  zone: text,
+  vpcRegion: text,
+  transitGatewayLocation: text,
+  vpc: text,
+  cloudInstanceId: text,
+  transitGateway: text,
+};
+const CLOUD_FIELDS = Object.entries({ aws, azure, powervs });
+
+/** The flags of `hypershift destroy cluster`, but for credential files: a request never holds a path or a URL. */
+export const HypershiftTarget = z
+  .strictObject({
+    type: z.literal('hypershift'),
+    platform: z.enum(HYPERSHIFT_PLATFORMS),
+    namespace: NamespaceName.default('clusters'),
+    name: Subdomain,
+    infraId: z.string().max(2048).optional().describe('Needed once the HostedCluster is gone'),
+    clusterGracePeriod: Duration.optional(),
+    destroyCloudResources: z.boolean().default(true),
+    force: flag.describe("Strip the cluster's finalizers once clusterGracePeriod has passed"),
+    ...aws,
+    ...azure,
+    ...powervs,
+  })
+  .superRefine((target, context) => {
+    for (const [field, value] of Object.entries(target)) {
+      const platforms = CLOUD_FIELDS.filter(([, fields]) => field in fields).map(([platform]) => platform);
+      if (value === undefined || platforms.length === 0 || platforms.includes(target.platform)) continue;
+      context.addIssue({ code: 'custom', path: [field], message: `is only for ${platforms.join(' and ')}` });
+    }
+  });
+export type HypershiftTarget = z.infer<typeof HypershiftTarget>;
