@@ -29,5 +29,7 @@ export function toStatus({ summary, outcomes, done, lateCloud }: RunState, playb
     return { ...resource, outcome: done.includes(confirmedBy) ? ('deleted' as const) : ('pending' as const) };
   });
   const remaining = [...outcomes].filter((mark) => !isSettled(mark)).length;
-  return { ...summary, objects: [...objects, ...absent], cloud, remaining, unread: playbook?.unread ?? [] };
+  // With --yes, nobody has seen the plan's notes.
+  const notes = [...new Set([...(playbook?.notes ?? []), ...summary.notes])];
+  return { ...summary, notes, objects: [...objects, ...absent], cloud, remaining, unread: playbook?.unread ?? [] };
 }
