@@ -10,6 +10,7 @@ import type { ListOptions } from './temporal/runs.ts';
 export type { ClientOptions } from './client/backend.ts';
 export { readManifests } from './client/files.ts';
 export type { RunHandle, WaitOptions } from './client/run-handle.ts';
+export type { RunExport } from './history/format.ts';
 export type { Blocker } from './model/blocker.ts';
 export { BlockedError, ConflictError, InputError, UnavailableError, UnknownRunError } from './model/errors.ts';
 export { parseManifests } from './model/manifests.ts';
@@ -17,6 +18,7 @@ export type { Phase } from './model/phase.ts';
 export type { Plan } from './model/plan.ts';
 export type { RunSummary, Status } from './model/receipt.ts';
 export type { RequestInput as Request } from './model/request.ts';
+export type { Timeline, TimelineEntry } from './model/timeline.ts';
 export type { ListOptions, Snapshot } from './temporal/runs.ts';
 
 /** Plans and runs on the embedded engine, or on a shared Temporal if the environment names one. It needs no closing. */

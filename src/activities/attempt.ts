@@ -6,7 +6,7 @@ import type { Blocker } from '../model/blocker.ts';
 import { BlockedError, InputError, messageOf, TransientError } from '../model/errors.ts';
 import type { Playbook } from '../model/plan.ts';
 import type { Progress } from '../model/receipt.ts';
-import { BAD_INPUT, type PlanHead, type RunRef } from '../model/run.ts';
+import { BAD_INPUT, type Beat, type FailedAttempt, type PlanHead, type RunRef } from '../model/run.ts';
 import type { Step } from '../model/steps.ts';
 import type { OpenCleanup } from '../planning/cleanups.ts';
 import type { Execution } from '../temporal/parcels.ts';
@@ -22,13 +22,17 @@ export function currentExecution(): Execution {
   return { workflowId, runId };
 }
 
+const earlierFailures = (): FailedAttempt[] =>
+  (Context.current().info.heartbeatDetails as Beat | undefined)?.failures ?? [];
+
 /** Runs `work` with a heartbeat, which is how a dead worker is noticed and how a cancellation arrives. */
 export async function heartbeating<Result>(
   work: () => Promise<Result>,
   progress: () => Progress | undefined = () => undefined,
 ): Promise<Result> {
   const context = Context.current();
-  const timer = setInterval(() => context.heartbeat(progress()), HEARTBEAT_MS);
+  const failures = earlierFailures();
+  const timer = setInterval(() => context.heartbeat({ progress: progress(), failures } satisfies Beat), HEARTBEAT_MS);
   try {
     return await work();
   } finally {
@@ -73,8 +77,14 @@ export function blockersOf(error: unknown): Blocker[] | undefined {
 
 /** Carries the message alone: an SDK's error may have the request, and so a credential, among its causes. */
 export function retryable(error: unknown): ApplicationFailure {
+  const context = Context.current();
+  const message = messageOf(error).slice(0, 1000);
+  // History keeps only an activity's last failure, so that one has to tell of the others.
+  const failures = [...earlierFailures(), { attempt: context.info.attempt, at: Date.now(), message }];
+  context.heartbeat({ failures } satisfies Beat);
   return ApplicationFailure.create({
-    message: messageOf(error).slice(0, 1000),
+    message,
+    details: [failures],
     type: error instanceof Error ? error.name : 'Error',
     nextRetryDelay:
       error instanceof TransientError && error.retryAfterMs ? Math.min(error.retryAfterMs, 60_000) : undefined,

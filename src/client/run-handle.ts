@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { RunExport } from '../history/format.ts';
 import { ConflictError, UnavailableError } from '../model/errors.ts';
 import { isFinal } from '../model/phase.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Status } from '../model/receipt.ts';
 import type { Action, Decision } from '../model/run.ts';
+import type { Timeline } from '../model/timeline.ts';
 import type { Snapshot } from '../temporal/runs.ts';
 import type { Backend } from './backend.ts';
 
@@ -47,6 +49,17 @@ export class RunHandle {
   /** Undefined until the run has planned. */
   async plan(): Promise<Plan | undefined> {
     return (await this.#backend.runs()).plan(this.name);
+  }
+
+  /** The run's whole history, decoded, as `winddown replay` reads it. It needs no worker. */
+  async export(): Promise<RunExport> {
+    return (await this.#backend.runs()).export(this.name);
+  }
+
+  /** Steps, waits, retries, blockers and decisions, oldest first. */
+  async history(): Promise<Timeline> {
+    const [{ toTimeline }, exported] = await Promise.all([import('../history/timeline.ts'), this.export()]);
+    return toTimeline(exported);
   }
 
   /** Yields a snapshot at each change. The last is the receipt. */

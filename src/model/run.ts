@@ -1,7 +1,7 @@
 // What passes between the client, the workflow and the activities. Histories hold these shapes, so they only grow.
 import type { Blocker } from './blocker.ts';
 import type { ClusterInfo, PlannedCloudResource, Playbook } from './plan.ts';
-import type { RunSummary } from './receipt.ts';
+import type { Progress, RunSummary } from './receipt.ts';
 import type { Request } from './request.ts';
 import type { Step } from './steps.ts';
 
@@ -146,6 +146,19 @@ export interface StepResult {
   /** With `blockers`: they cannot clear, so the run fails. */
   fatal?: boolean;
   notes?: string[];
+}
+
+/** One attempt of an activity. A failure lists it, and those before it, in its details. */
+export interface FailedAttempt {
+  attempt: number;
+  at: number;
+  message: string;
+}
+
+/** An activity's heartbeat. It is how one attempt hears of those before it. */
+export interface Beat {
+  progress?: Progress;
+  failures: FailedAttempt[];
 }
 
 export type PlanResult = (PlanHead & { look: Look }) | { refusals: Blocker[] };

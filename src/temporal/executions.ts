@@ -4,7 +4,7 @@ import type { Blocker } from '../model/blocker.ts';
 import { InputError, UnknownRunError } from '../model/errors.ts';
 import { isFinal } from '../model/phase.ts';
 import type { Progress, RunSummary } from '../model/receipt.ts';
-import { DESTROY_WORKFLOW, type RunMemo } from '../model/run.ts';
+import { type Beat, DESTROY_WORKFLOW, type RunMemo } from '../model/run.ts';
 import { workflowIdOfRun } from './names.ts';
 import type { ListOptions } from './runs.ts';
 import type { Service } from './service.ts';
@@ -107,9 +107,9 @@ export async function listRuns(service: Service, options: ListOptions): Promise<
 /** What the steps in flight said in their last heartbeats. */
 export async function progressOf({ client }: Service, { description }: Located): Promise<Progress[]> {
   const beats = (description.raw.pendingActivities ?? []).map(({ heartbeatDetails }) =>
-    decodeFromPayloadsAtIndex<Progress | undefined>(client.options.loadedDataConverter, 0, heartbeatDetails?.payloads),
+    decodeFromPayloadsAtIndex<Beat | undefined>(client.options.loadedDataConverter, 0, heartbeatDetails?.payloads),
   );
-  return (await Promise.all(beats)).flatMap((progress) => progress ?? []);
+  return (await Promise.all(beats)).flatMap((beat) => beat?.progress ?? []);
 }
 
 export const noWorkerBlocker = (service: Service): Blocker => ({

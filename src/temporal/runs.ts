@@ -1,3 +1,4 @@
+import type { RunExport } from '../history/format.ts';
 import type { Phase } from '../model/phase.ts';
 import type { ClusterInfo, Plan } from '../model/plan.ts';
 import type { Progress, RunSummary, Status } from '../model/receipt.ts';
@@ -39,4 +40,5 @@ export interface Runs {
   /** Newest first. */
   list(options: ListOptions): Promise<{ runs: RunSummary[]; next?: string }>;
   steer(decision: Decision): Promise<void>;
+  export(run: string): Promise<RunExport>;
 }

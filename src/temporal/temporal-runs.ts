@@ -6,6 +6,7 @@ import {
   WorkflowUpdateFailedError,
 } from '@temporalio/client';
 import { LRUCache } from 'lru-cache';
+import type { RunExport } from '../history/format.ts';
 import type { Env } from '../kube/kubeconfig.ts';
 import { ConflictError, UnavailableError } from '../model/errors.ts';
 import { isFinal } from '../model/phase.ts';
@@ -89,6 +90,10 @@ export class TemporalRuns implements Runs {
 
   list(options: ListOptions): Promise<{ runs: RunSummary[]; next?: string }> {
     return listRuns(this.service, options);
+  }
+
+  async export(run: string): Promise<RunExport> {
+    return (await import('./export.ts')).exportRun(this.service, run);
   }
 
   async steer(decision: Decision): Promise<void> {

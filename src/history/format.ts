@@ -1,0 +1,72 @@
+import { z } from 'zod';
+import { InputError, messageOf } from '../model/errors.ts';
+import { parseInput } from '../model/request.ts';
+
+export const FORMAT = 'winddown-history';
+export const VERSION = 1;
+
+/** An event in Temporal's JSON form, but with each payload written out as `{ "json": VALUE }`. */
+const Event = z.looseObject({ eventId: z.string(), eventTime: z.iso.datetime(), eventType: z.string() });
+export type Event = z.infer<typeof Event>;
+
+const Execution = z.object({ runId: z.string().min(1), eventCount: z.int().min(1), events: z.array(Event) });
+export type Execution = z.infer<typeof Execution>;
+
+/** A run's whole history. It needs no server and no key to be read. */
+export const RunExport = z.object({
+  format: z.literal(FORMAT),
+  version: z.literal(VERSION),
+  run: z.string(),
+  workflowId: z.string().min(1),
+  exportedAt: z.iso.datetime(),
+  partial: z.boolean().describe('Earlier executions had passed their retention'),
+  executions: z.array(Execution).min(1).describe('Oldest first. Each was continued as the next'),
+  parcels: z.record(z.string(), z.unknown()).describe('The large plans and requests that travelled in pages, by ID'),
+});
+export type RunExport = z.infer<typeof RunExport>;
+
+type Fields = Record<string, unknown>;
+
+/** The execution that an event names as the one before its own, or as the one after. */
+export const previousRunId = (first?: Event) =>
+  (first?.workflowExecutionStartedEventAttributes as Fields | undefined)?.continuedExecutionRunId as string | undefined;
+export const nextRunId = (last?: Event) =>
+  (last?.workflowExecutionContinuedAsNewEventAttributes as Fields | undefined)?.newExecutionRunId as string | undefined;
+
+/** What is missing from a chain, if anything. Temporal's replayer would pass a history that merely stops early. */
+function gapIn({ executions, partial }: RunExport): string | undefined {
+  if (!partial && previousRunId(executions[0]?.events[0])) return 'its first execution is missing';
+  for (const [at, { events, eventCount }] of executions.entries()) {
+    const name = `execution ${at + 1}`;
+    if (events.length !== eventCount) return `${name} has ${events.length} of its ${eventCount} events`;
+    const misplaced = events.findIndex(({ eventId }, index) => eventId !== String(index + 1));
+    if (misplaced >= 0) return `${name} lacks event ${misplaced + 1}`;
+    if (nextRunId(events.at(-1)) !== executions[at + 1]?.runId) return `the execution after ${name} is missing`;
+  }
+  return undefined;
+}
+
+export const damaged = (reason: string): InputError => new InputError(`the history is cut short or damaged: ${reason}`);
+
+/** Throws InputError for anything but a whole export. */
+export function parseExport(text: string): RunExport {
+  let document: Partial<Fields> | null;
+  try {
+    document = JSON.parse(text);
+  } catch (error) {
+    throw new InputError(`this is no history, or it is cut short: ${messageOf(error)}`);
+  }
+  if (document?.format !== FORMAT) throw new InputError('this is no history: winddown export RUN writes one');
+  if (typeof document.version === 'number' && document.version > VERSION) {
+    throw new InputError(`the history has format version ${document.version}, which needs a newer winddown`);
+  }
+  let parsed: RunExport;
+  try {
+    parsed = parseInput(RunExport, document);
+  } catch (error) {
+    throw damaged(messageOf(error));
+  }
+  const gap = gapIn(parsed);
+  if (gap) throw damaged(gap);
+  return parsed;
+}

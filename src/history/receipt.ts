@@ -1,0 +1,47 @@
+import { isFinal } from '../model/phase.ts';
+import type { Playbook } from '../model/plan.ts';
+import type { Status } from '../model/receipt.ts';
+import type { Parcel, PlanHead, RunState, StepResult } from '../model/run.ts';
+import { toStatus } from '../model/views.ts';
+import { attributesOf, firstOf } from './events.ts';
+import { damaged, type RunExport } from './format.ts';
+
+/** Undefined if its pages lay in an execution that has expired. */
+export const openParcel = <Value>({ parcels }: RunExport, parcel: Parcel<Value> | undefined): Value | undefined =>
+  parcel && ('value' in parcel ? parcel.value : (parcels[parcel.id] as Value | undefined));
+
+/** The workflow's result if it has one. Otherwise what its input, its memo and the answers of its steps add up to. */
+function lastState({ executions }: RunExport): RunState {
+  const events = executions.at(-1)?.events ?? [];
+  const result = firstOf(attributesOf(events.at(-1), 'workflowExecutionCompleted')?.result);
+  const initial = firstOf(attributesOf(events[0], 'workflowExecutionStarted')?.input)?.state;
+  if (!initial) throw damaged('it does not begin with the start of a run');
+  if (result) return result;
+
+  const state = structuredClone(initial);
+  for (const event of events) {
+    state.summary =
+      attributesOf(event, 'workflowPropertiesModified')?.upsertedMemo?.fields?.summary?.json ?? state.summary;
+    const completed = attributesOf(event, 'activityTaskCompleted');
+    const answer: (StepResult & Partial<PlanHead>) | undefined = firstOf(completed?.result);
+    if (!completed || !answer) continue;
+    const call = firstOf(attributesOf(events[Number(completed.scheduledEventId) - 1], 'activityTaskScheduled')?.input);
+    state.playbook = (answer.revised ?? answer).playbook ?? state.playbook;
+    state.outcomes = (answer.revised ?? answer).outcomes ?? state.outcomes;
+    const isNew = ({ type, id }: { type: string; id: string }): boolean =>
+      !state.lateCloud.some((known) => known.type === type && known.id === id);
+    state.lateCloud.push(...(answer.lateCloud ?? []).filter(isNew));
+    if (answer.done && call?.step) state.done.push(call.step);
+  }
+  if (attributesOf(events.at(-1), 'workflowExecutionTerminated') && !isFinal(state.summary.phase)) {
+    state.summary = { ...state.summary, phase: 'failed', finishedAt: events.at(-1)?.eventTime };
+  }
+  return state;
+}
+
+/** Where a run stood when it was exported, read from its events alone. */
+export function readReceipt(history: RunExport): { receipt: Status; playbook: Playbook | undefined } {
+  const state = lastState(history);
+  const playbook = openParcel(history, state.playbook);
+  return { receipt: toStatus(state, playbook), playbook };
+}

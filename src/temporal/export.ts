@@ -1,0 +1,71 @@
+import { WorkflowNotFoundError } from '@temporalio/client';
+import { decode } from '@temporalio/common/internal/internal-non-workflow';
+import { historyToJSON } from '@temporalio/common/proto-utils';
+import { attributesOf, firstOf } from '../history/events.ts';
+import {
+  type Event,
+  type Execution,
+  FORMAT,
+  nextRunId,
+  previousRunId,
+  type RunExport,
+  VERSION,
+} from '../history/format.ts';
+import { toReadable } from '../history/payloads.ts';
+import { PAGE_SIGNAL } from '../model/run.ts';
+import { CALL_MS, locate } from './executions.ts';
+import { unpack } from './parcels.ts';
+import type { Service } from './service.ts';
+
+const NOT_FOUND = 5;
+
+async function fetchExecution(service: Service, workflowId: string, runId: string): Promise<Execution> {
+  const { client } = service;
+  const history = await service.within(12 * CALL_MS, () => client.workflow.getHandle(workflowId, runId).fetchHistory());
+  const { payloadCodecs } = client.options.loadedDataConverter;
+  const events = (await toReadable(
+    JSON.parse(historyToJSON(history)).events,
+    async (payload) => (await decode(payloadCodecs, [payload]))[0] ?? payload,
+  )) as Event[];
+  return { runId, eventCount: events.length, events };
+}
+
+function unlessExpired(error: unknown): undefined {
+  if (error instanceof WorkflowNotFoundError || (error as { code?: number }).code === NOT_FOUND) return undefined;
+  throw error;
+}
+
+/** Unpacks what travelled in pages, and empties the pages. The workflow never reads their data. */
+async function takeParcels(executions: Execution[]): Promise<RunExport['parcels']> {
+  const pages = executions
+    .flatMap(({ events }) => events.map((event) => attributesOf(event, 'workflowExecutionSignaled')))
+    .flatMap((signal) => (signal?.signalName === PAGE_SIGNAL && firstOf(signal.input)) || []);
+  const parcels: RunExport['parcels'] = {};
+  for (const [id, own] of Map.groupBy(pages, (page) => page.id)) {
+    // A worker that died may have sent only some pages, to which nothing then refers.
+    const opened = await unpack({ id, pages: new Set(own.map(({ index }) => index)).size }, own).catch(() => undefined);
+    if (!opened) continue;
+    parcels[id] = opened.value;
+    for (const page of own) page.data = '';
+  }
+  return parcels;
+}
+
+/** Reads every execution of a run's chain. It needs no worker. */
+export async function exportRun(service: Service, run: string): Promise<RunExport> {
+  const { workflowId, runId } = await locate(service, run);
+  const executions: Execution[] = [];
+  // An open run may have continued as new since it was located.
+  for (let next: string | undefined = runId; next; next = nextRunId(executions.at(-1)?.events.at(-1))) {
+    executions.push(await fetchExecution(service, workflowId, next));
+  }
+  const previous = (): string | undefined => previousRunId(executions[0]?.events[0]);
+  for (let id = previous(); id; id = previous()) {
+    const earlier = await fetchExecution(service, workflowId, id).catch(unlessExpired);
+    if (!earlier) break;
+    executions.unshift(earlier);
+  }
+  const parcels = await takeParcels(executions);
+  const exportedAt = new Date().toISOString();
+  return { format: FORMAT, version: VERSION, run, workflowId, exportedAt, partial: !!previous(), executions, parcels };
+}
