@@ -82,7 +82,8 @@ export class Winddown {
       backend.shared && config
         ? await (await import('./planning/local.ts')).withCluster(config, backend.env, async (_, seen) => seen)
         : undefined;
-    const { run, joined } = await (await backend.runs(config)).start(request, { by: user, cluster, planOnly });
+    const options = { by: user, cluster, planOnly, mostEvents: backend.mostEvents };
+    const { run, joined } = await (await backend.runs(config)).start(request, options);
     return new RunHandle(backend, run, { joined, user });
   }
 }

@@ -6,6 +6,7 @@ import { type CloudCredentials, isCloud } from './clouds/open.ts';
 import { Kube } from './kube/kube.ts';
 import { type ClusterChoice, type Env, loadClusterConfig } from './kube/kubeconfig.ts';
 import { InputError, messageOf, UnavailableError } from './model/errors.ts';
+import { IDENTITY } from './temporal/names.ts';
 import { Parcels } from './temporal/parcels.ts';
 import { loadTemporalSettings } from './temporal/settings.ts';
 import { createTemporalWorker } from './temporal/worker.ts';
@@ -62,7 +63,7 @@ export async function createWorker(options: WorkerOptions = {}): Promise<Winddow
     );
   });
   const clientConnection = Connection.lazy(connectionOptions as Parameters<typeof Connection.lazy>[0]);
-  const parcels = new Parcels(new Client({ connection: clientConnection, namespace }));
+  const parcels = new Parcels(new Client({ connection: clientConnection, namespace, identity: IDENTITY }));
   const worker = await createTemporalWorker(
     { access: profileAccess(options), cleanups, parcels },
     { connection, namespace, taskQueue },

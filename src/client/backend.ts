@@ -68,6 +68,14 @@ export class Backend {
     return embeddedRuns(this.env, config && { config, files: this.files }, this.#options.onNotice);
   }
 
+  /** `WINDDOWN_HISTORY_EVENTS`: how many events a run adds to a history before it continues as new. */
+  get mostEvents(): number | undefined {
+    const text = this.env.WINDDOWN_HISTORY_EVENTS;
+    if (!text) return undefined;
+    if (/^\d+$/.test(text) && Number(text) >= 10 && Number(text) <= 10_000) return Number(text);
+    throw new InputError('WINDDOWN_HISTORY_EVENTS: must be a whole number from 10 to 10000');
+  }
+
   localConfig(): ClusterConfig {
     return loadClusterConfig(this.#options, this.env);
   }

@@ -9,6 +9,7 @@ import { NativeConnection } from '@temporalio/worker';
 import { toMs } from '../model/duration.ts';
 import { messageOf, UnavailableError } from '../model/errors.ts';
 import { DEFAULT_TASK_QUEUE } from '../model/run.ts';
+import { IDENTITY } from '../temporal/names.ts';
 import { Service } from '../temporal/service.ts';
 import { TemporalRuns } from '../temporal/temporal-runs.ts';
 import { createTemporalWorker, installRuntime, log } from '../temporal/worker.ts';
@@ -37,6 +38,7 @@ export async function startDaemon(home: Home, key: Buffer, server: EmbeddedServe
   };
   const channelArgs = { 'grpc.initial_reconnect_backoff_ms': 100, 'grpc.max_reconnect_backoff_ms': 500 };
   const client = new Client({
+    identity: IDENTITY,
     connection: Connection.lazy({ address, channelArgs }),
     namespace: NAMESPACE,
     dataConverter,

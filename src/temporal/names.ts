@@ -2,6 +2,9 @@ import { UnknownRunError } from '../model/errors.ts';
 
 const PREFIX = 'winddown-';
 
+/** What this process calls itself in histories. Temporal's default has the host's name, and histories get passed on. */
+export const IDENTITY = PREFIX + crypto.randomUUID().slice(0, 8);
+
 /** Requests for one target share a workflow ID, which makes it their lock. */
 export const workflowIdOfLock = (lock: string): string => PREFIX + lock;
 

@@ -10,6 +10,8 @@ export interface StartOptions {
   /** The cluster that the caller means. Default: whichever the request's profile reaches. */
   cluster?: ClusterInfo;
   planOnly?: boolean;
+  /** Continue as new after this many history events. */
+  mostEvents?: number;
 }
 
 export interface Started {

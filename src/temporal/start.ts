@@ -47,7 +47,8 @@ export async function identifyProfile(service: Service, profile: string | undefi
   throw first?.cause === 'error' ? new UnavailableError(first.message) : new BlockedError(answer.refusals);
 }
 
-function toInput(name: string, request: Request, { by, cluster, planOnly }: StartOptions & { cluster: ClusterInfo }) {
+function toInput(name: string, request: Request, options: StartOptions & { cluster: ClusterInfo }) {
+  const { by, cluster, planOnly, mostEvents } = options;
   const { profile, cloudProfile, autoApprove, expectPlan, hold = '0s', gracePeriod, giveUpAfter } = request;
   const giveUpAfterMs = giveUpAfter === 'never' ? undefined : toMs(giveUpAfter);
   const target = describeTarget(request.target, cluster);
@@ -61,6 +62,7 @@ function toInput(name: string, request: Request, { by, cluster, planOnly }: Star
       gracePeriodMs: toMs(gracePeriod),
       giveUpAfterMs,
       planOnly,
+      mostEvents,
     },
     state: {
       summary: {

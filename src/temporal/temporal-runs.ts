@@ -16,6 +16,7 @@ import type { Request } from '../model/request.ts';
 import { type Decision, type RunState, STATE_QUERY } from '../model/run.ts';
 import { toPlan, toStatus } from '../model/views.ts';
 import { CALL_MS, type Located, listRuns, locate, noWorkerBlocker, progressOf, stallOf } from './executions.ts';
+import { IDENTITY } from './names.ts';
 import type { Execution } from './parcels.ts';
 import type { ListOptions, Runs, Snapshot, Started, StartOptions } from './runs.ts';
 import { Service } from './service.ts';
@@ -47,7 +48,8 @@ export class TemporalRuns implements Runs {
   static connect(env: Env): TemporalRuns {
     const { connectionOptions, namespace, taskQueue } = loadTemporalSettings(env);
     const connection = Connection.lazy(connectionOptions as Parameters<typeof Connection.lazy>[0]);
-    return new TemporalRuns(new Service(new Client({ connection, namespace }), taskQueue, connection.options.address));
+    const client = new Client({ connection, namespace, identity: IDENTITY });
+    return new TemporalRuns(new Service(client, taskQueue, connection.options.address));
   }
 
   async start(request: Request, options: StartOptions, prepare: (run: string) => void = () => {}): Promise<Started> {

@@ -4,6 +4,7 @@ import { type Logger, type NativeConnection, Runtime, Worker, type WorkerOptions
 import { pino } from 'pino';
 import type { Environment } from '../activities/environment.ts';
 import { createActivities } from '../activities/index.ts';
+import { IDENTITY } from './names.ts';
 
 export const WORKFLOW_BUNDLE = fileURLToPath(new URL('../../dist/workflow-bundle.js', import.meta.url));
 
@@ -38,6 +39,7 @@ export function createTemporalWorker(
 ): Promise<Worker> {
   return Worker.create({
     ...options,
+    identity: IDENTITY,
     activities: createActivities(environment),
     workflowBundle: { codePath: WORKFLOW_BUNDLE },
     // A waiting step holds a slot but does next to no work. The connection to the cluster limits the real load.

@@ -1,4 +1,4 @@
-import { CancellationScope, condition, sleep } from '@temporalio/workflow';
+import { CancellationScope, condition, sleep, workflowInfo } from '@temporalio/workflow';
 import { BRIEF_WAIT_MS, type StepHead, type StepResult } from '../model/run.ts';
 import { errorBlocker } from './activities.ts';
 import type { Run } from './run.ts';
@@ -91,6 +91,7 @@ async function drive(run: Run, step: StepHead): Promise<void> {
 /** Works through the pending steps, until none is left, the run ends, or its history is full. */
 export async function interpret(run: Run): Promise<void> {
   run.stage = 'running';
+  run.beganAtEvent = workflowInfo().historyLength;
   run.publish();
   while (!run.ending && !run.historyFull) {
     const { pending } = run.state;

@@ -23,6 +23,8 @@ export class Run {
   suspended = false;
   /** This execution takes no more steps. */
   handingOver = false;
+  /** The history's length when steps began. Counting from here, each execution gets some work done. */
+  beganAtEvent = 0;
   /** By the step that met them. */
   readonly blockers = new Map<string, Blocker[]>();
   readonly #inFlight = new Set<CancellationScope>();
@@ -43,7 +45,9 @@ export class Run {
 
   get historyFull(): boolean {
     const { historyLength, historySize } = workflowInfo();
-    return historyLength > (this.input.settings.mostEvents ?? MOST_EVENTS) || historySize > MOST_BYTES;
+    return (
+      historyLength - this.beganAtEvent > (this.input.settings.mostEvents ?? MOST_EVENTS) || historySize > MOST_BYTES
+    );
   }
 
   /** Undefined until there is a plan. */
