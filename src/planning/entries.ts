@@ -16,6 +16,7 @@ import { stampOf } from './stamp.ts';
 const orNothing = <Value>(values: Value[]): Value[] | undefined => (values.length > 0 ? values : undefined);
 
 function isTransient(situation: Situation, item: Item): boolean {
+  if (isContainer(item)) return false;
   return situation.graph.ownersOf(item).length > 0 || isBookkeeping(situation, item);
 }
 

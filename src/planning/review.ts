@@ -44,7 +44,7 @@ export function markOf(entry: Entry, mark: string | undefined, now: Item | undef
 }
 
 /** An entry that stays in scope even if nothing leads to it any more, as a member. */
-function carried(entry: Entry, item: Item): Member | undefined {
+export function carried(entry: Entry, item: Item): Member | undefined {
   const { via, reason, action, tier, goneTier, dropFinalizers, propagation } = entry;
   // Its link to the scope went with the owner, the StatefulSet or the Service that we deleted.
   const unlinked = via === 'residue' || (via === 'owner' && (action === 'delete' || isEndpoints(entry)));
@@ -57,7 +57,7 @@ function carried(entry: Entry, item: Item): Member | undefined {
 const instructionsOf = ({ action, tier, propagation, stamp, dropFinalizers, patch }: Entry): string =>
   JSON.stringify(action === 'keep' ? [patch] : [action, tier, propagation, stamp, dropFinalizers]);
 
-function differs(before: Entry | undefined, after: Entry, mark: string | undefined): boolean {
+export function differs(before: Entry | undefined, after: Entry, mark: string | undefined): boolean {
   if (before === after) return false;
   if (!before || (before.action === 'keep') !== (after.action === 'keep')) return true;
   if (after.detach?.some((owner) => !before.detach?.includes(owner))) return true;

@@ -3,7 +3,7 @@ import type { Item } from '../../kube/item.ts';
 import { nameKey } from '../../model/ref.ts';
 import { TIER } from '../../model/steps.ts';
 import { append, closure } from '../graph.ts';
-import { isClaim, isVolume, isWorkload } from '../kinds.ts';
+import { isClaim, isContainer, isVolume, isWorkload } from '../kinds.ts';
 import { isBookkeeping } from '../rules/bookkeeping.ts';
 import { orphaningOwners } from '../rules/detach.ts';
 import { type Doom, doomedItems, type Fates, type Situation } from '../situation.ts';
@@ -53,8 +53,16 @@ export function place(situation: Situation, fates: Fates): Map<string, Placement
   const latest = (items: Item[], floor: number): number =>
     items.reduce((most, item) => Math.max(most, goneTier(item)), floor);
 
+  const firstContainerOf = (item: Item): Item | undefined =>
+    graph
+      .containersOf(item)
+      .filter(({ uid }) => fates.doomed.has(uid))
+      .sort((a, b) => goneTier(a) - goneTier(b))[0];
+
   const isOwned = (item: Item): boolean => {
     const owners = graph.ownersOf(item);
+    // What belongs to its own Namespace or CRD is emptied out in order, like all else in there.
+    if (graph.containersOf(item).some(({ uid }) => owners.includes(uid))) return false;
     return owners.length > 0 && owners.every((uid) => fates.doomed.has(uid) || gone.has(uid)) && !isInCycle(item);
   };
 
@@ -63,13 +71,34 @@ export function place(situation: Situation, fates: Fates): Map<string, Placement
     const tier = follows.length > 0 ? latest(follows, Number.NEGATIVE_INFINITY) : (previous.get(item.uid)?.tier ?? own);
     // Deleting a volume's object ourselves could leak the storage behind it.
     if (isVolume(item)) return { action: members.has(item.uid) ? 'delete' : 'await', tier, follows };
+    const orphaned = request.cascade === 'orphan' || [item, ...follows].some((each) => orphaning.has(each));
+    const entry = previous.get(item.uid);
+    // A review stands by an earlier decision not to wait for the owners, whose tiers may have moved since.
+    const waited = entry?.after?.some((at) => follows.some(({ uid }) => uid === situation.ledger[at]?.uid));
+    if (entry?.action === 'delete' && !(orphaned && waited)) return { action: 'delete', tier: entry.tier, follows: [] };
     const uncontrolled = direct && !item.owners.some((owner) => owner.controller);
     const needsOperator = item.finalizers.length > 0 && own < TIER.operators && tier >= TIER.operators;
-    if (own < tier && (uncontrolled || needsOperator || own === TIER.admission)) {
+    const container = firstContainerOf(item);
+    const outlivesContainer = container && placementOf(container).action === 'delete' && goneTier(container) <= tier;
+    if (own < tier && (uncontrolled || needsOperator || outlivesContainer || own === TIER.admission)) {
       return { action: 'delete', tier: own, follows: [] };
     }
-    const orphaned = request.cascade === 'orphan' || [item, ...follows].some((each) => orphaning.has(each));
+    if (orphaned && isContainer(item) && own > tier) return { action: 'delete', tier: own, follows: [] };
     return { action: orphaned ? 'delete' : 'cascade', tier, follows };
+  };
+
+  /** The Namespace or CRD that takes an object along, where we do not delete it first. */
+  const carrierOf = (item: Item, own: number, putBack: boolean): Item | undefined => {
+    // A manager may prune its own Namespace, so it does not wait for that.
+    if (pruning.appliedBy(item).length > 0) return undefined;
+    const entry = previous.get(item.uid);
+    const container = firstContainerOf(item);
+    if (!container || entry?.action === 'delete') return undefined;
+    const { action, tier } = placementOf(container);
+    const carried = members.has(item.uid)
+      ? action === 'cascade' && tier <= own
+      : action !== 'delete' || putBack || situation.undeletable?.has(item.uid) || isBookkeeping(situation, item);
+    return carried || entry?.withContainer ? container : undefined;
   };
 
   const spotOf = ({ item, container }: Doom): Spot => {
@@ -82,17 +111,11 @@ export function place(situation: Situation, fates: Fates): Map<string, Placement
     if (pruner && !isInCycle(item)) {
       return { action: 'cascade', tier: goneTier(pruner), follows: [pruner], pruned: true };
     }
-    if (isOwned(item)) return withOwners(item, own, !!member || !!container);
+    if (isOwned(item)) return withOwners(item, own, (!!member && member.via !== 'owner') || !!container);
 
     const putBack = !entry && earlierNames.has(nameKey(item));
-    // A manager may prune its own Namespace, so it does not wait for that.
-    if (container && !member && pruning.appliedBy(item).length === 0) {
-      const left =
-        putBack || entry?.withContainer || situation.undeletable?.has(item.uid) || isBookkeeping(situation, item);
-      if (left || placementOf(container).action !== 'delete') {
-        return { action: 'cascade', tier: goneTier(container), follows: [container], withContainer: true };
-      }
-    }
+    const carrier = carrierOf(item, own, putBack);
+    if (carrier) return { action: 'cascade', tier: goneTier(carrier), follows: [carrier], withContainer: true };
     // Whatever put it back may be one of the operators, so it gets its next turn after them.
     const floor = putBack && (isBuiltIn(item) || item.finalizers.length === 0) ? Math.max(own, TIER.config) : own;
     const lastUser = latest(mountedBy.get(item) ?? [], Number.NEGATIVE_INFINITY);

@@ -15,6 +15,13 @@ function linkDependencies(situation: Situation, placements: Placements): void {
   const followers = new Map<Placement, Placement[]>();
   for (const each of placements.values()) for (const leader of leaders(each)) append(followers, leader, each);
 
+  const laterOwners = ({ item, tier }: Placement): Placement[] =>
+    item.owners.flatMap(({ uid }) => placements.get(uid) ?? []).filter((owner) => owner.tier > tier);
+  /** The object, and whatever would take it along. */
+  const withTakers = (taken: Placement): Set<Placement> =>
+    closure([taken], (each) => (each.action === 'delete' ? laterOwners(each) : leaders(each)));
+
+  let linked = false;
   const problems: Blocker[] = [];
   for (const dependent of placements.values()) {
     const { found, malformed } = dependenciesOf(situation, dependent.item);
@@ -27,22 +34,27 @@ function linkDependencies(situation: Situation, placements: Placements): void {
     }
     const dependencies = found.flatMap(({ uid }) => placements.get(uid) ?? []);
     if (dependencies.length === 0) continue;
+    linked = true;
     // An object is gone only once its followers are, and a follower stands only as long as its leaders do.
     const going = closure([dependent], (each) => followers.get(each) ?? []);
     const ownLeaders = closure(leaders(dependent), leaders);
     for (const dependency of dependencies) {
       if (dependency !== dependent && going.has(dependency)) continue;
-      for (const held of closure([dependency], (each) => (each.action === 'delete' ? [] : leaders(each)))) {
+      for (const held of withTakers(dependency)) {
+        if (held !== dependency && going.has(held)) continue;
         if (!ownLeaders.has(held)) for (const each of going) held.after.add(each);
       }
     }
-    // An edge may pull a Namespace or CRD forward, and then its contents must come along.
-    for (const content of isContainer(dependent.item) ? situation.graph.contentsOf(dependent.item) : []) {
-      const inside = placements.get(content.uid);
-      if (inside && !going.has(inside)) dependent.after.add(inside);
-    }
   }
   if (problems.length > 0) throw new BlockedError(problems);
+
+  // An edge may pull a Namespace or CRD forward, and then its contents must still go first.
+  for (const container of linked ? placements.values().filter(({ item }) => isContainer(item)) : []) {
+    const contents = situation.graph.contentsOf(container.item).flatMap(({ uid }) => placements.get(uid) ?? []);
+    for (const held of withTakers(container)) {
+      for (const inside of contents) if (!inside.withContainer && inside.tier < held.tier) held.after.add(inside);
+    }
+  }
 }
 
 function refuseCycle(unsorted: Set<Placement>): never {
@@ -96,11 +108,20 @@ export function sequence(situation: Situation, placements: Placements): void {
   for (const each of sorted.toReversed()) {
     for (const earlier of each.after) {
       // The contents of a Namespace or CRD that has moved forward go just before it, in their own order.
-      const inside = earlier.tier >= each.tier && situation.graph.containersOf(earlier.item).includes(each.item);
+      const ours = !earlier.withContainer && each.action === 'delete';
+      const inside =
+        ours && earlier.tier >= each.tier && situation.graph.containersOf(earlier.item).includes(each.item);
       earlier.tier = inside ? each.tier - 1 + earlier.tier / 1000 : Math.min(earlier.tier, each.tier);
     }
   }
   for (const each of sorted) {
+    // What goes with an object moves forward with it.
+    const waits = each.follows.length > 0 ? Array.from(each.after, ({ goneTier, tier }) => goneTier ?? tier) : [];
+    if (waits.length > 0)
+      each.tier = Math.min(
+        each.tier,
+        waits.reduce((a, b) => Math.max(a, b)),
+      );
     for (const earlier of each.after) {
       if (earlier.tier < each.tier && earlier.goneTier !== each.tier) each.after.delete(earlier);
       else each.depth = Math.max(each.depth, earlier.depth + (each.action === 'delete' ? 1 : 0));
