@@ -1,17 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { globSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
+import { bundleWorkflows } from './bundle.ts';
 
 rmSync('dist', { recursive: true, force: true });
 execFileSync('tsc', { stdio: 'inherit' });
 
-const { code } = await bundleWorkflowCode({
-  workflowsPath: resolve('dist/workflows/index.js'),
-  logger: new DefaultLogger('ERROR'),
-});
-writeFileSync('dist/workflow-bundle.js', code);
+writeFileSync('dist/workflow-bundle.js', await bundleWorkflows('dist'));
 
 const id = createHash('sha256');
 for (const file of globSync('dist/**/*.js').sort()) id.update(readFileSync(file));

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { addDestroyCommands } from './commands/destroy.ts';
 import { addEngineCommand } from './commands/engine.ts';
+import { addHistoryCommands } from './commands/history.ts';
 import { addRunCommands } from './commands/runs.ts';
 import { addSteeringCommands } from './commands/steering.ts';
 import { addWorkerCommand } from './commands/worker.ts';
@@ -19,6 +20,7 @@ function createProgram(): Command {
   addDestroyCommands(program);
   addRunCommands(program);
   addSteeringCommands(program);
+  addHistoryCommands(program);
   addWorkerCommand(program);
   addEngineCommand(program);
   return program;

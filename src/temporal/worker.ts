@@ -1,12 +1,10 @@
-import { fileURLToPath } from 'node:url';
 import type { DataConverter } from '@temporalio/common';
 import { type Logger, type NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
 import { pino } from 'pino';
 import type { Environment } from '../activities/environment.ts';
 import { createActivities } from '../activities/index.ts';
+import { WORKFLOW_BUNDLE } from './bundle.ts';
 import { IDENTITY } from './names.ts';
-
-export const WORKFLOW_BUNDLE = fileURLToPath(new URL('../../dist/workflow-bundle.js', import.meta.url));
 
 /** JSON lines on stderr. */
 export const log = pino({ level: process.env.WINDDOWN_LOG_LEVEL ?? 'info', base: undefined }, process.stderr);

@@ -33,7 +33,7 @@ export function renderProgress(snapshot: RunSummary & { progress?: Progress[] })
   ]);
 }
 
-function renderOutcomes({ objects, cloud }: Status): Line[] {
+export function renderOutcomes({ objects, cloud }: Status): Line[] {
   const rows = OUTCOMES.flatMap((outcome): Span[][] => {
     const same = objects.filter((object) => object.outcome === outcome);
     if (outcome === 'deleted') return same.length > 0 ? [[outcome, kindCounts(same).join(', ')]] : [];

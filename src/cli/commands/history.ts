@@ -1,0 +1,47 @@
+import type { Command } from 'commander';
+import { EXIT } from '../exit.ts';
+import { type OutputFlags, openClient, withExamples, withOutputFlag } from '../options.ts';
+import { print, printJson } from '../terminal.ts';
+
+const SOURCE = 'a run, a file that export wrote, or - for stdin';
+
+const load = async (source: string) => (await import('../history-source.ts')).loadHistory(source);
+
+async function history(source: string, { output }: OutputFlags): Promise<void> {
+  const timeline = (await import('../../history/timeline.ts')).toTimeline(await load(source));
+  if (output === 'json') printJson(timeline);
+  else if (output === 'html') process.stdout.write((await import('../../history/page.ts')).renderPage(timeline));
+  else print((await import('../render/timeline.ts')).renderTimeline(timeline));
+}
+
+async function replay(source: string, { output, until }: OutputFlags & { until?: string }): Promise<void> {
+  const exported = await load(source);
+  const report = await (await import('../../history/replay.ts')).replay(exported, { until });
+  process.exitCode = report.replays ? EXIT.done : EXIT.failed;
+  if (output === 'json') printJson(report);
+  else print((await import('../render/replay.ts')).renderReplay(report));
+}
+
+export function addHistoryCommands(program: Command): void {
+  const showing = withOutputFlag(program.command('history'), 'html')
+    .description("Show a run's steps, waits, retries, blockers and decisions, with their durations")
+    .argument('<run|file>', SOURCE)
+    .action(history);
+  withExamples(showing, 'winddown history 3f9a1c2b7e04-5d21aa', 'winddown history run.json -o html > run.html');
+
+  const exporting = program
+    .command('export')
+    .description("Write a run's whole history, decoded, for history and replay to read anywhere")
+    .argument('<run>')
+    .action(async (run: string) => printJson(await (await openClient()).run(run).export()));
+  withExamples(exporting, 'winddown export 3f9a1c2b7e04-5d21aa > run.json');
+
+  const replaying = withOutputFlag(program.command('replay'))
+    .description(
+      "Run a history through today's code, offline, and show each decision. Exits 1 if the code would act differently",
+    )
+    .argument('<file|run>', SOURCE)
+    .option('--until <step>', "stop at a decision's number or a step's ID, and show the state there")
+    .action(replay);
+  withExamples(replaying, 'winddown replay run.json', 'winddown replay run.json --until verify');
+}

@@ -1,0 +1,28 @@
+// How the terminal and the page both put an entry.
+import prettyMs from 'pretty-ms';
+import type { TimelineEntry } from '../model/timeline.ts';
+
+export const duration = (ms: number): string => prettyMs(Math.max(ms, 0), { unitCount: 2 });
+
+/** The time from `start` to `at`. */
+export const offset = (at: string, start: string): string =>
+  `+${prettyMs(Math.max(Date.parse(at) - Date.parse(start), 0), { colonNotation: true, keepDecimalsOnWholeSeconds: true })}`;
+
+export function titleOf({ kind, title, waves = [], error, by }: TimelineEntry): string {
+  if (kind === 'retry') return error ?? title;
+  if (kind === 'decision') return `${title}${by ? `, asked by ${by}` : ''}${error ? `: ${error}` : ''}`;
+  if (waves.length === 0) return title;
+  return `${waves.length === 1 ? `Wave ${waves[0]}` : `Waves ${waves[0]}-${waves.at(-1)}`}: ${title}`;
+}
+
+/** What is worth saying beyond the title. A step that simply got done needs nothing. */
+export function remarkOf({ kind, outcome, count = 1 }: TimelineEntry): string {
+  const ending = {
+    done: kind === 'blocker' ? 'cleared' : '',
+    open: 'still open',
+    stopped: 'unfinished',
+    failed: 'failed',
+  };
+  const times = count > 1 ? `${count} ${kind === 'retry' ? 'times' : 'calls'}` : '';
+  return [outcome && ending[outcome], times].filter(Boolean).join(', ');
+}
