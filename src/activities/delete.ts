@@ -142,9 +142,9 @@ class Sweep {
     if (this.#blockers.length > 0) throw new BlockedError(this.#blockers);
     if (this.#failure) throw this.#failure.error;
     if (!this.#call.overdue) return {};
-    // What nobody is deleting may have left the scope.
+    // What nobody is deleting may have left the scope, and a root may be waiting for a member that came late.
     const unasked = this.#awaited().some(({ at }) => !isTerminating(turn.marks[at]));
-    const revised = unasked && !turn.isFresh ? await turn.review() : undefined;
+    const revised = (unasked || turn.playbook.live) && !turn.isFresh ? await turn.review() : undefined;
     return revised ?? { blockers: await turn.explain(this.#awaited()) };
   }
 }

@@ -18,10 +18,13 @@ export type StepHandler<Type extends Step['type']> = (
   call: StepCall,
 ) => Promise<StepResult>;
 
-async function emit(turn: Turn, { tier }: Step, when: 'start' | 'error', error = ''): Promise<void> {
-  const due = turn.playbook.events.filter((event) => event.tier === tier && event.when === when);
+async function emit(turn: Turn, { tier }: Step, when: 'start' | 'error', error?: unknown): Promise<void> {
+  const causes = blockersOf(error)?.map(({ cause }) => cause);
+  const due = turn.playbook.events.filter(
+    (event) => (event.tier ?? tier) === tier && event.when === when && (!event.cause || causes?.includes(event.cause)),
+  );
   await Promise.all(
-    due.map((event) => emitEvent(turn.kube, event.object, { ...event, message: event.message ?? error })),
+    due.map((event) => emitEvent(turn.kube, event.object, { ...event, message: event.message ?? messageOf(error) })),
   );
 }
 
@@ -45,7 +48,7 @@ export function stepActivity<Type extends Step['type']>(
 
     const recover = async (error: unknown): Promise<StepResult> => {
       if (cancellationSignal.aborted) return {};
-      if (turn && step && info.attempt === 1) await emit(turn, step, 'error', messageOf(error));
+      if (turn && step && info.attempt === 1) await emit(turn, step, 'error', error);
       const blockers = blockersOf(error);
       if (blockers) return { blockers };
       throw retryable(error);

@@ -93,8 +93,11 @@ export type StepOf<Type extends Step['type']> = Extract<Step, { type: Type }>;
 
 /** A Kubernetes Event, sent best effort when a step of this tier starts, or when it meets an error. */
 export const PlannedEvent = z.object({
-  tier: z.number(),
+  /** Default: any. */
+  tier: z.number().optional(),
   when: z.enum(['start', 'error']),
+  /** Only for an error that blocks with this cause. */
+  cause: z.string().optional(),
   object: Ref,
   type: z.enum(['Normal', 'Warning']),
   reason: z.string(),

@@ -107,7 +107,13 @@ export async function review(kube: Kube, playbook: Playbook, outcomes: string, d
       ledger,
       detached: done.includes('keep'),
     },
-    { ...playbook, steps: fixed, events: asked.events ?? playbook.events, memory: asked.memory ?? playbook.memory },
+    {
+      ...playbook,
+      steps: fixed,
+      events: asked.events ?? playbook.events,
+      memory: asked.memory ?? playbook.memory,
+      stuckHint: 'stuckHint' in asked ? asked.stuckHint : playbook.stuckHint,
+    },
   );
 
   const marks = next.objects.map((entry, at) =>
