@@ -56,7 +56,11 @@ export const Target = z.discriminatedUnion('type', [
       .array(z.string().regex(/^[^/]+\/(?!\.\.?$)[^/%]+$/, 'must be KIND/NAME'))
       .min(1)
       .max(LIMITS.objects),
-    finalizer: z.string().min(1).optional().describe('Held on each object until its dependents are gone'),
+    finalizer: z
+      .string()
+      .regex(/^[a-z0-9.-]+\/[\w.-]{1,63}$/, 'must be DOMAIN/NAME, such as example.com/cleanup')
+      .optional()
+      .describe('Held on each object until its dependents are gone'),
     dependents: z.array(Dependent).optional(),
   }),
   z.strictObject({ type: z.literal('namespace'), name: NamespaceName }),

@@ -4,6 +4,7 @@ import { reach } from './reach.ts';
 import { keepChangedOwners } from './rules/changed-owner.ts';
 import { keepCollateral } from './rules/collateral.ts';
 import { refuseRestored } from './rules/gitops.ts';
+import { refuseKubeBlocksLosses } from './rules/kubeblocks-operator.ts';
 import { keepManagedElsewhere } from './rules/managed-elsewhere.ts';
 import { keepOperators } from './rules/operator-stays.ts';
 import { refuseProtected } from './rules/protected.ts';
@@ -32,6 +33,7 @@ const REFUSAL_RULES: ((situation: Situation, fates: Fates) => Blocker[])[] = [
   refuseUnread,
   refuseRestored,
   refusePruned,
+  refuseKubeBlocksLosses,
 ];
 
 /** Returns whether the rule saved anything. */

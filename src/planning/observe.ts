@@ -13,6 +13,7 @@ import {
 } from './gitops.ts';
 import { closure, Graph } from './graph.ts';
 import * as kinds from './kinds.ts';
+import { CLUSTER_BINDINGS, isOldApi, KINDS_WITH_BODY } from './kubeblocks.ts';
 
 /** The kinds of which rules read more than metadata. Secrets and ConfigMaps are never among them. */
 const NEEDS_BODY = [
@@ -62,6 +63,10 @@ async function listDetails(reader: Reader, candidates: Item[], firstLook: boolea
   readIn({ group: 'apps', kind: 'StatefulSet' }, storage);
   readIn({ group: '', kind: 'PersistentVolumeClaim' }, storage);
   if (storage.length > 0 || candidates.some(kinds.isVolume)) readAll({ group: '', kind: 'PersistentVolume' });
+
+  const databases = candidates.filter(kinds.isKubeBlocksCluster);
+  for (const kind of KINDS_WITH_BODY) readIn(kind, databases);
+  if (databases.some(isOldApi)) readAll(CLUSTER_BINDINGS);
 
   const workloads = candidates.filter(kinds.isWorkload);
   const served = storage.length > 0 || candidates.some((item) => !isBuiltIn(item) || kinds.isCrd(item));

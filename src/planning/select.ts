@@ -1,6 +1,6 @@
 import type { Item, Json } from '../kube/item.ts';
 import type { Reader } from '../kube/reader.ts';
-import type { GroupKind } from '../model/ref.ts';
+import type { GroupKind, Ref } from '../model/ref.ts';
 
 export interface Selection {
   kinds: GroupKind[];
@@ -28,4 +28,17 @@ export async function select(
 /** The values at a dotted path, looking through lists on the way. */
 export function valuesAt(body: Json, path: string): Json[] {
   return path.split('.').reduce<Json[]>((values, field) => values.flatMap((value) => value?.[field] ?? []), [body]);
+}
+
+/**
+ * How a value refers to a root: a string is its name or UID, and an object is a reference such as `{ name, uid }`.
+ * `name` is the weakest answer, as a namesake in another namespace would fit as well.
+ */
+export function referenceTo(root: Ref, value: Json): 'uid' | 'address' | 'name' | undefined {
+  if (typeof value === 'string') return value === root.uid ? 'uid' : value === root.name ? 'name' : undefined;
+  const { uid, name = uid && root.name, kind = root.kind, namespace } = value ?? {};
+  if (name !== root.name || kind !== root.kind) return undefined;
+  if (uid) return uid === root.uid ? 'uid' : undefined;
+  if (!namespace || !root.namespace) return 'name';
+  return namespace === root.namespace ? 'address' : undefined;
 }

@@ -1,7 +1,10 @@
 import { InputError } from '../../model/errors.ts';
 import type { Target, TargetOf } from '../../model/targets.ts';
 import type { Scope, TargetContext, TargetPlanner } from '../scope.ts';
+import { appmesh } from './appmesh.ts';
 import { hypershift } from './hypershift.ts';
+import { kubeblocks } from './kubeblocks.ts';
+import { kymaModule } from './kyma-module.ts';
 import { manifests } from './manifests.ts';
 import { namespace } from './namespace.ts';
 import { objects } from './objects.ts';
@@ -9,6 +12,9 @@ import { selector } from './selector.ts';
 
 const TARGETS: { [Type in Target['type']]?: TargetPlanner<TargetOf<Type>> } = {
   hypershift,
+  appmesh,
+  kubeblocks,
+  'kyma-module': kymaModule,
   manifests,
   namespace,
   objects,

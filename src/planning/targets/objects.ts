@@ -1,8 +1,9 @@
 import type { TargetOf } from '../../model/targets.ts';
 import { findMembers } from '../named.ts';
-import type { TargetPlanner } from '../scope.ts';
+import type { Scope, TargetContext, TargetPlanner } from '../scope.ts';
+import { withDependents } from './own-kinds.ts';
 
-export const objects: TargetPlanner<TargetOf<'objects'>> = (target, { reader, namespace }) => {
+function findNamed(target: TargetOf<'objects'>, { reader, namespace }: TargetContext): Promise<Scope> {
   const spellings = Map.groupBy(target.refs, (ref) => ref.slice(0, ref.indexOf('/')));
   const wanted = [...spellings].flatMap(([spelling, refs]) => {
     const { group, kind, namespaced } = reader.catalog.resolve(spelling);
@@ -13,4 +14,9 @@ export const objects: TargetPlanner<TargetOf<'objects'>> = (target, { reader, na
     }));
   });
   return findMembers(reader, wanted);
+}
+
+export const objects: TargetPlanner<TargetOf<'objects'>> = async (target, context) => {
+  if (!target.finalizer && !target.dependents?.length) return findNamed(target, context);
+  return withDependents(target, context, context.previous ? undefined : await findNamed(target, context));
 };
