@@ -1,23 +1,109 @@
+import { Context } from '@temporalio/activity';
 import pMap from 'p-map';
-import { isTerminating, MARK } from '../model/outcomes.ts';
-import { describeSome } from '../model/ref.ts';
+import { contentsOf, finalizersOf } from '../diagnosis/contents.ts';
+import { type Item, pathOf } from '../kube/item.ts';
+import type { Kube } from '../kube/kube.ts';
+import { Reader } from '../kube/reader.ts';
+import { ConflictError, messageOf, TransientError } from '../model/errors.ts';
+import { isGone, isTerminating, MARK } from '../model/outcomes.ts';
+import { describe, describeSome } from '../model/ref.ts';
 import type { StepResult } from '../model/run.ts';
+import { someOf } from '../model/text.ts';
+import { isContainer } from '../planning/kinds.ts';
 import type { Positioned, Turn } from './turn.ts';
 
-/** Strips one finalizer from the run's own terminating objects. Answers without notes if none had it. */
-export async function force(turn: Turn, finalizer: string): Promise<StepResult> {
+const MOST_NAMED = 10;
+
+/** Dependents before their owners, and Namespaces and CRDs after all else. */
+function bottomUp(entries: Positioned[]): Positioned[][] {
+  const layers: Positioned[][] = [];
+  for (let rest = entries.filter((entry) => !isContainer(entry)); rest.length > 0; ) {
+    const owners = new Set(rest.flatMap((entry) => entry.owners ?? []));
+    const leaves = rest.filter(({ uid }) => !owners.has(uid));
+    // Owners may form a cycle.
+    layers.push(leaves.length > 0 ? leaves : rest);
+    rest = leaves.length > 0 ? rest.filter(({ uid }) => owners.has(uid)) : [];
+  }
+  return [...layers, entries.filter(isContainer)];
+}
+
+/** What a container holds when it is finalized stays in storage, and comes back with the next one of that name. */
+async function requireEmpty(kube: Kube, container: Item): Promise<void> {
+  const { items, unread } = await contentsOf(await Reader.open(kube), container);
+  const why =
+    items.length > 0
+      ? `it still holds ${describeSome(items)}`
+      : unread.length > 0 && `it may still hold ${someOf(unread)}, which cannot be listed`;
+  if (why) throw new ConflictError(`${describe(container)} is not finalized while ${why}`);
+}
+
+/** The UID and resourceVersion in the body pin this write. */
+async function finalizeNamespace(kube: Kube, namespace: Item, finalizer: string): Promise<void> {
+  const finalizers = namespace.body?.spec.finalizers.filter((each: string) => each !== finalizer);
+  await kube.connection.request({
+    method: 'PUT',
+    path: `${pathOf(namespace, '', namespace.name)}/finalize`,
+    body: { ...namespace.body, spec: { finalizers } },
+    doing: `finalize ${describe(namespace)}`,
+    signal: kube.signal,
+  });
+}
+
+/** Returns whether this call took the finalizer off. */
+async function strip(turn: Turn, entry: Positioned, finalizer: string): Promise<boolean> {
   const { kube } = turn;
-  const stripped: Positioned[] = [];
-  const strip = async (entry: Positioned): Promise<void> => {
-    await kube.patch(entry, ({ finalizers, deletionTimestamp }) => {
-      if (!deletionTimestamp || !finalizers.includes(finalizer)) return undefined;
-      if (turn.marks[entry.at] !== MARK.forcing || !stripped.includes(entry)) stripped.push(entry);
-      turn.marks[entry.at] = MARK.forcing;
-      return { metadata: { finalizers: finalizers.filter((each) => each !== finalizer) } };
+  const holds = (item: Item | undefined): item is Item =>
+    !!item?.deletionTimestamp && finalizersOf(item).includes(finalizer);
+  const item = await kube.getPinned(entry);
+  if (!holds(item)) return false;
+  if (turn.owedFinalizers(entry).includes(finalizer)) {
+    throw new ConflictError(`the run itself takes ${finalizer} off ${describe(entry)}, once its cleanup is done`);
+  }
+  if (isContainer(item)) await requireEmpty(kube, item);
+  try {
+    if (!item.finalizers.includes(finalizer)) return await finalizeNamespace(kube, item, finalizer).then(() => true);
+    let held = false;
+    const after = await kube.patch(entry, (now) => {
+      held = holds(now);
+      return held ? { metadata: { finalizers: now.finalizers.filter((each) => each !== finalizer) } } : undefined;
     });
+    return held && !!after;
+  } catch (error) {
+    // The write may have landed although its reply did not.
+    if (error instanceof TransientError && !holds(await kube.getPinned(entry))) return true;
+    throw error;
+  }
+}
+
+/** Strips one finalizer from the run's own terminating objects. `notes` say what it stripped, `blockers` what it could not. */
+export async function force(turn: Turn, finalizer: string): Promise<StepResult> {
+  const stripped: Positioned[] = [];
+  const problems: string[] = [];
+  const owed = turn.entries((entry, mark) => entry.action !== 'keep' && !isGone(mark));
+  await turn.lookAt(owed).catch((error: unknown) => problems.push(messageOf(error)));
+  turn.touched();
+  const notes: string[] = [];
+  const before = owed.filter(({ at }) => isTerminating(turn.call.outcomes[at]));
+  if (Context.current().info.attempt > 1 && before.length > 0) {
+    notes.push(
+      `an interrupted attempt may have forced ${finalizer} off ${describeSome(before, MOST_NAMED)}: what it cleans up may have leaked`,
+    );
+  }
+
+  const attempt = async (entry: Positioned): Promise<void> => {
+    if (!(await strip(turn, entry, finalizer))) return;
+    stripped.push(entry);
+    turn.marks[entry.at] = MARK.forcing;
   };
-  const blocked = turn.entries((_, mark) => isTerminating(mark));
-  await pMap(blocked, strip, { concurrency: kube.connection.concurrency });
-  if (stripped.length === 0) return {};
-  return { notes: [`${finalizer} was forced off ${describeSome(stripped, 10)}: what it cleans up may have leaked`] };
+  for (const layer of bottomUp(owed.filter(({ at }) => isTerminating(turn.marks[at])))) {
+    // An error must not end the activity: the receipt would lose what has been stripped so far.
+    await pMap(layer, (entry) => attempt(entry).catch((error: unknown) => problems.unshift(messageOf(error))), {
+      concurrency: turn.kube.connection.concurrency,
+    });
+  }
+  if (stripped.length > 0) {
+    const names = describeSome(stripped, MOST_NAMED);
+    notes.push(`${finalizer} was forced off ${names}: what it cleans up, here or in a cloud, may have leaked`);
+  }
+  return { notes, blockers: problems.slice(0, 3).map((message) => ({ cause: 'not-forced', message, fix: '' })) };
 }

@@ -1,30 +1,57 @@
+import { Context } from '@temporalio/activity';
+import pMap from 'p-map';
+import { BlockedError, messageOf } from '../model/errors.ts';
 import { isGone } from '../model/outcomes.ts';
-import { describe } from '../model/ref.ts';
+import { describeSome } from '../model/ref.ts';
 import type { StepResult } from '../model/run.ts';
 import type { StepOf } from '../model/steps.ts';
 import { metadataPatch } from './guard.ts';
 import { writeRecord } from './release.ts';
 import type { Turn } from './turn.ts';
 
-/** Takes a guard back from a root that is still live. A terminating root keeps it: its cleanup is owed. */
-async function unguard({ kube }: Turn, { object, finalizer, undo }: StepOf<'guard'>): Promise<string[]> {
+/** After this many, what could be done is reported together with what could not. */
+const ATTEMPTS = 4;
+
+/** Guards go on one by one, so of those not done only the first can have touched its root. */
+function begunGuards({ playbook, call }: Turn): StepOf<'guard'>[] {
+  const guards = playbook.steps.filter((step) => step.type === 'guard');
+  const inFlight = guards.find(({ id }) => !call.done.includes(id));
+  return guards.filter((step) => step === inFlight || call.done.includes(step.id));
+}
+
+/** Takes a guard back from a root that is still live. Returns true if the root is terminating and so keeps it. */
+async function unguard({ kube }: Turn, { object, finalizer, undo }: StepOf<'guard'>): Promise<boolean> {
   const root = await kube.patch(object, (item) => {
     const finalizers = item.finalizers.filter((each) => each !== undo.finalizer);
     return item.deletionTimestamp ? undefined : metadataPatch(item, finalizers, undo.annotations);
   });
-  if (!finalizer || !root?.deletionTimestamp || !root.finalizers.includes(finalizer)) return [];
-  return [
-    `${describe(object)} is terminating and keeps ${finalizer} while its cleanup is owed: run the same destroy again to finish`,
-  ];
+  return !!finalizer && !!root?.deletionTimestamp && root.finalizers.includes(finalizer);
 }
 
-/** Ends a run early, and sends no DELETE. */
-export async function settle(turn: Turn): Promise<StepResult> {
+async function updateRecords(turn: Turn): Promise<void> {
   await turn.lookAt(turn.entries((_, mark) => !isGone(mark)));
-  const notes: string[] = [];
   for (const step of turn.playbook.steps) {
-    if (step.type === 'guard') notes.push(...(await unguard(turn, step)));
     if (step.type === 'release' && step.always && !turn.call.done.includes(step.id)) await writeRecord(turn, step);
   }
-  return { notes };
+}
+
+/** Ends a run early, and sends no DELETE. One part that fails does not stop the others. */
+export async function settle(turn: Turn): Promise<StepResult> {
+  const errors: unknown[] = [];
+  const held: StepOf<'guard'>[] = [];
+  const takeBack = async (step: StepOf<'guard'>): Promise<unknown> =>
+    (await unguard(turn, step).catch((error: unknown) => void errors.push(error))) && held.push(step);
+  await pMap(begunGuards(turn), takeBack, { concurrency: turn.kube.connection.concurrency });
+  await updateRecords(turn).catch((error: unknown) => errors.push(error));
+
+  const passing = errors.find((error) => !(error instanceof BlockedError));
+  if (passing && Context.current().info.attempt < ATTEMPTS) throw passing;
+  const notes = [...Map.groupBy(held, ({ finalizer }) => finalizer)].map(([finalizer, steps]) => {
+    const roots = describeSome(steps.map(({ object }) => object));
+    return `${finalizer} stays on terminating ${roots} while cleanup is owed: run the same destroy again to finish`;
+  });
+  return {
+    notes,
+    blockers: errors.slice(0, 5).map((error) => ({ cause: 'error', message: messageOf(error), fix: '' })),
+  };
 }

@@ -92,6 +92,15 @@ export class Turn {
     return undefined;
   }
 
+  /** The finalizers that a later step of this run takes off an object. */
+  owedFinalizers({ uid }: Ref): string[] {
+    return this.playbook.steps.flatMap((step) =>
+      step.type === 'release' && step.object.uid === uid && !this.call.done.includes(step.id)
+        ? (step.finalizers ?? [])
+        : [],
+    );
+  }
+
   /** Why these objects outlast the grace period. */
   async explain(stuck: Ref[]): Promise<Blocker[]> {
     // One of each kind comes first, so that many of one do not hide another.

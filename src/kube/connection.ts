@@ -9,7 +9,7 @@ import type { ClusterConfig, Env } from './kubeconfig.ts';
 import { Throttle } from './throttle.ts';
 
 export interface Call {
-  method?: 'GET' | 'POST' | 'PATCH' | 'DELETE';
+  method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   path: string;
   /** For messages: `delete Pod shop/web`. */
   doing: string;

@@ -51,6 +51,9 @@ async function hold(run: Run, holdMs: number): Promise<void> {
   run.state.summary.holdUntil = new Date(Date.now() + holdMs).toISOString();
   run.publish();
   await condition(() => !!run.ending, holdMs, { summary: 'Hold' });
+  run.stage = 'planning';
+  run.state.summary.holdUntil = undefined;
+  if (!run.ending) run.publish();
 }
 
 /** Returns once a plan that has only just been made is approved, or the run has ended. Nothing is changed before. */
@@ -72,11 +75,14 @@ export async function obtainApproval(run: Run): Promise<void> {
     if (granted !== digest) {
       await askApproval(run, head);
       granted = digest;
-    } else if (holdMs === 0 && !run.state.paused) {
+      // A plan that changed while it waited is asked about again now, not after its hold.
+      continue;
+    }
+    if (holdMs === 0 && !run.state.paused) {
       run.state.approved = { digest, objects: outcomes.length, cloud: 0 };
       return;
     }
-    if (holdMs > 0 && !run.ending) await hold(run, holdMs);
+    if (holdMs > 0) await hold(run, holdMs);
     holdMs = 0;
     await condition(() => !run.state.paused || !!run.ending);
   }

@@ -1,5 +1,5 @@
 import { ApplicationFailure, condition, defineUpdate, setHandler } from '@temporalio/workflow';
-import { ACTIONS, type Action, type Decision } from '../model/run.ts';
+import { ACTIONS, type Action, type Decision, type StepResult } from '../model/run.ts';
 import { errorBlocker } from './activities.ts';
 import type { Run } from './run.ts';
 
@@ -15,6 +15,8 @@ function objection({ state, ending, input, suspended }: Run, action: Action, dec
   if (action === 'approve' && decision.digest !== state.asked?.digest) {
     return `the plan that waits for approval has digest ${state.asked?.digest}`;
   }
+  if (action === 'resume' && phase === 'awaiting-approval') return 'it is not paused, but waits for approval';
+  if (action === 'resume' && phase === 'holding') return `it is not paused, but holds until ${state.summary.holdUntil}`;
   if (action === 'force' && (state.summary.blockers.length === 0 || !state.approved))
     return `it is ${phase}, not blocked`;
   if (action === 'force' && (!decision.finalizer || suspended))
@@ -23,9 +25,9 @@ function objection({ state, ending, input, suspended }: Run, action: Action, dec
 }
 
 /** Returns once nothing more will be sent to the cluster. */
-async function quiesce(run: Run): Promise<void> {
+async function quiesce(run: Run, overtaken = (): boolean => false): Promise<void> {
   run.interrupt();
-  await condition(() => run.idle);
+  await condition(() => run.idle || overtaken());
 }
 
 /** Returns once a blocked run has looked again, so that the caller does not read the old diagnosis. */
@@ -38,6 +40,20 @@ async function lookNow(run: Run): Promise<void> {
     run.wakeUps++;
     await condition(() => looked() || run.looks !== seen, Math.max(until - Date.now(), 1));
   }
+}
+
+/** Fails only if nothing was stripped. What is left after a partial force shows in the run's next diagnosis. */
+async function strip(run: Run, finalizer: string): Promise<void> {
+  const state = run.stateCall;
+  if (!state || run.ending) throw ApplicationFailure.nonRetryable('it is ending');
+  const result: StepResult = await run
+    .perform('force', { ...state, finalizer }, `Force ${finalizer}`)
+    .catch((error: unknown) => ({ blockers: [errorBlocker(error)] }));
+  run.record(result);
+  run.publish();
+  if (result.notes?.length) return;
+  const problem = result.blockers?.map(({ message }) => message).join('; ');
+  throw ApplicationFailure.nonRetryable(problem || `none of its blocked objects has finalizer ${finalizer}`);
 }
 
 const HANDLERS: Record<Action, (run: Run, decision: Decision) => Promise<void>> = {
@@ -54,7 +70,8 @@ const HANDLERS: Record<Action, (run: Run, decision: Decision) => Promise<void>> 
 
   async pause(run) {
     run.state.paused = true;
-    if (run.state.approved) await quiesce(run);
+    if (run.state.approved) await quiesce(run, () => !run.state.paused);
+    if (!run.state.paused) throw ApplicationFailure.nonRetryable('it was resumed in the meantime');
     run.publish();
   },
 
@@ -76,17 +93,7 @@ const HANDLERS: Record<Action, (run: Run, decision: Decision) => Promise<void>> 
     run.suspended = true;
     try {
       await quiesce(run);
-      const state = run.stateCall;
-      const result = await (state && !run.ending
-        ? run
-            .perform('force', { ...state, finalizer }, `Force ${finalizer}`)
-            .catch((error: unknown) => ({ blockers: [errorBlocker(error)] }))
-        : {});
-      run.record(result);
-      const { blockers = [], notes = [] }: { blockers?: { message: string }[]; notes?: string[] } = result;
-      const problem =
-        blockers[0]?.message ?? (notes.length === 0 && `none of its blocked objects has finalizer ${finalizer}`);
-      if (problem) throw ApplicationFailure.nonRetryable(problem);
+      await strip(run, finalizer);
     } finally {
       run.suspended = false;
     }

@@ -34,9 +34,11 @@ export function addSteeringCommands(program: Command): void {
         else print(renderStatus(status));
       });
 
-  add('approve', 'Approve the plan that a run waits with', ' --digest 8c1f0e6a9b3d4c27', (run, { digest }) =>
-    run.approve(digest),
-  ).option('--digest <digest>', 'only if it is the plan with this digest');
+  add('approve', 'Approve the plan that a run waits with', ' --digest 8c1f0e6a9b3d4c27', async (run, { digest }) => {
+    await run.approve(digest);
+    // It plans again first, and the approver should hear if that plan is another.
+    await run.wait({ until: ({ phase }) => phase !== 'planning' });
+  }).option('--digest <digest>', 'only if it is the plan with this digest');
   add('pause', 'Stop a run from sending anything until it is resumed', '', (run) => run.pause());
   const resume = withClusterFlags(
     add('resume', 'Unpause a run, or make a blocked one look now. One that lacks credentials takes yours', '', (run) =>
