@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { ClientOptions, Winddown } from '../client.ts';
 import { expectJson } from './exit.ts';
 import { tell } from './terminal.ts';
@@ -13,6 +13,12 @@ export interface OutputFlags {
 }
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+/** A second value would silently replace the first, and so widen the scope. */
+export function once(value: string, earlier: string | undefined): string {
+  if (earlier !== undefined) throw new InvalidArgumentError('Give it once, with commas between its parts.');
+  return value;
+}
 
 export const commaList = (value: string, earlier: string[] = []): string[] => [
   ...earlier,

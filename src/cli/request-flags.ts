@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { MARKER_FAMILIES } from '../model/markers.ts';
-import { collect, commaList } from './options.ts';
+import { collect, commaList, once } from './options.ts';
 
 /** Flags that go into a request under their own names. */
 export const REQUEST_FIELDS = [
@@ -41,7 +41,7 @@ export function withRequestFlags(command: Command): Command {
     .optionsGroup('Target:')
     .option('-f, --filename <path>', 'manifests: a file, a folder, or - for stdin', collect)
     .option('-R, --recursive', 'also read folders inside folders')
-    .option('-l, --selector <labels>', 'everything with these labels')
+    .option('-l, --selector <labels>', 'everything with these labels', once)
     .option('-A, --all-namespaces', 'with -l: in the whole cluster')
     .option('-n, --namespace <name>', 'as in kubectl')
     .option('--request <file>', 'a whole request, as YAML or JSON')

@@ -91,6 +91,7 @@ export async function requestOf(words: string[], given: RequestFlags): Promise<R
     const { message } = error as InputError;
     const field = /^\w+/.exec(message)?.[0] ?? '';
     if (field in overrides) throw new InputError(message.replace(/^[\w[\]]+/, flagName(field)));
-    throw flags.request ? new InputError(`${labelOf(flags.request)}: ${message}`) : error;
+    if (flags.request) throw new InputError(`${labelOf(flags.request)}: ${message}`);
+    throw new InputError(message.replace(/^target\.namespace:/, () => `-n "${flags.namespace}"`));
   }
 }

@@ -24,13 +24,14 @@ export async function readText(path: string, mostBytes: number = LIMITS.manifest
     if (text.includes('\0')) throw new Error('it is not UTF-8 text');
     return text;
   } catch (error) {
-    throw new InputError(`cannot read ${labelOf(path)}: ${messageOf(error)}`);
+    const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
+    throw new InputError(`cannot read ${labelOf(path)}: ${missing ? 'there is no such file' : messageOf(error)}`);
   }
 }
 
-/** A file that holds one YAML or JSON document, such as a request. */
+/** A file that holds one YAML or JSON document, such as a request. A repeated key would drop a setting, so it is an error. */
 export async function readDocument(path: string): Promise<unknown> {
-  const documents = parseDocuments(await readText(path), labelOf(path));
+  const documents = parseDocuments(await readText(path), labelOf(path), { uniqueKeys: true });
   if (documents.length !== 1) throw new InputError(`${labelOf(path)} must hold one document, not ${documents.length}`);
   return documents[0]?.value;
 }

@@ -77,14 +77,17 @@ function readKubeconfig(path: string): KubeconfigFile {
   return { ...(parseDocuments(text, path)[0]?.value as object), path };
 }
 
-function inCluster(env: Env): ClusterConfig {
+function inCluster(env: Env, lookedAt: string[]): ClusterConfig {
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = env;
   const directory = env.WINDDOWN_SERVICE_ACCOUNT_DIR ?? SERVICE_ACCOUNT;
-  if (!host) throw new NoKubeconfigError('no kubeconfig found: set KUBECONFIG or pass --kubeconfig');
+  const namespaceFile = join(directory, 'namespace');
+  if (!host || !existsSync(namespaceFile)) {
+    throw new NoKubeconfigError(`no kubeconfig at ${lookedAt.join(', ')}: set KUBECONFIG or pass --kubeconfig`);
+  }
   return {
     paths: [],
     context: 'in-cluster',
-    namespace: readFileSync(join(directory, 'namespace'), 'utf8').trim(),
+    namespace: readFileSync(namespaceFile, 'utf8').trim(),
     cluster: {
       server: `https://${host.includes(':') ? `[${host}]` : host}:${port}`,
       'certificate-authority': join(directory, 'ca.crt'),
@@ -95,10 +98,13 @@ function inCluster(env: Env): ClusterConfig {
 
 /** Picks the context as kubectl does: of several files, the first to set a name or a current context wins. */
 export function loadClusterConfig(choice: ClusterChoice, env: Env): ClusterConfig {
+  // An unset shell variable must not select the current cluster instead.
+  const blank = (['kubeconfig', 'context'] as const).find((field) => choice[field] === '');
+  if (blank) throw new InputError(`--${blank} is empty`);
   const candidates = (env.KUBECONFIG || join(env.HOME ?? homedir(), '.kube', 'config')).split(delimiter);
   const given = choice.kubeconfig ? [choice.kubeconfig] : candidates.filter((path) => path && existsSync(path));
   const paths = given.map((path) => resolve(path));
-  if (paths.length === 0 && !choice.context) return inCluster(env);
+  if (paths.length === 0 && !choice.context) return inCluster(env, candidates);
   const files = paths.map(readKubeconfig);
   const where = paths.join(', ') || 'any kubeconfig';
 
@@ -120,10 +126,15 @@ export function loadClusterConfig(choice: ClusterChoice, env: Env): ClusterConfi
     throw new InputError(`cluster "${context.cluster}" in ${where} has no valid server URL`);
   }
 
+  // YAML reads 007 as 7, which is another namespace.
+  if (typeof (context.namespace ?? '') !== 'string') {
+    throw new InputError(`the namespace of context "${name}" in ${where} must be text: quote it`);
+  }
+
   cluster['certificate-authority'] &&= resolve(clusterDirectory, cluster['certificate-authority']);
   for (const field of ['client-certificate', 'client-key', 'tokenFile'] as const) {
     user[field] &&= resolve(userDirectory, user[field]);
   }
   if (user.exec?.command?.includes('/')) user.exec.command = resolve(userDirectory, user.exec.command);
-  return { paths, context: String(name), namespace: String(context.namespace || 'default'), cluster, user };
+  return { paths, context: String(name), namespace: context.namespace || 'default', cluster, user };
 }

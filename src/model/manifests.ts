@@ -1,4 +1,13 @@
-import { CORE_SCHEMA, constructFromEvents, EVENT_ID, mergeTag, parseEvents, YAMLException } from 'js-yaml';
+import {
+  CORE_SCHEMA,
+  constructFromEvents,
+  EVENT_ID,
+  type Event,
+  getScalarValue,
+  mergeTag,
+  parseEvents,
+  YAMLException,
+} from 'js-yaml';
 import { InputError } from './errors.ts';
 import { LIMITS } from './limits.ts';
 import { DECISIVE_KEYS } from './markers.ts';
@@ -11,15 +20,46 @@ type Mapping = Record<string, unknown>;
 const isMapping = (value: unknown): value is Mapping =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-/** The non-empty documents of YAML or JSON text, each with the `file:line` where it starts. */
-export function parseDocuments(text: string, file: string): { value: unknown; source: string }[] {
+/** Files joined without `---` would read as their last object alone, and the others would be left behind unnoticed. */
+function refuseJoinedObjects(events: Event[], text: string, file: string): void {
+  let depth = 0;
+  let children = 0;
+  let named = false;
+  for (const event of events) {
+    if (event.type === EVENT_ID.DOCUMENT) [children, named] = [0, false];
+    const isRootKey = depth === 2 && event.type !== EVENT_ID.POP && children++ % 2 === 0;
+    if (isRootKey && event.type === EVENT_ID.SCALAR && getScalarValue(text, event) === 'metadata') {
+      if (named) {
+        const line = text.slice(0, event.valueStart).split('\n').length;
+        throw new InputError(`${file}:${line}: a second metadata in one document: separate objects with ---`);
+      }
+      named = true;
+    }
+    if (event.type === EVENT_ID.POP) depth--;
+    else if (event.type !== EVENT_ID.SCALAR && event.type !== EVENT_ID.ALIAS) depth++;
+  }
+}
+
+/** kubectl takes JSON objects that follow one another, as jq prints them. This makes each a document, on the same line. */
+const separateJson = (text: string): string => (/^\s*\{/.test(text) ? text.replace(/(\}\s*\n)\{/g, '$1--- {') : text);
+
+/**
+ * The non-empty documents of YAML or JSON text, each with the `file:line` where it starts.
+ * Unless `uniqueKeys` is set, the last of a repeated key wins, as in kubectl. Charts often render one.
+ */
+export function parseDocuments(
+  written: string,
+  file: string,
+  { uniqueKeys = false } = {},
+): { value: unknown; source: string }[] {
+  const text = separateJson(written);
   try {
     const events = parseEvents(text, {});
-    // `json` lets a repeated key win, as kubectl does. Charts often render one.
+    refuseJoinedObjects(events, text, file);
     const values = constructFromEvents(events, {
       source: text,
       schema: SCHEMA,
-      json: true,
+      json: !uniqueKeys,
       maxAliases: LIMITS.yamlAliases,
     });
     const sources: string[] = [];

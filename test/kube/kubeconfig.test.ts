@@ -1,0 +1,49 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { afterAll, expect, it } from 'vitest';
+import { loadClusterConfig } from '../../src/kube/kubeconfig.ts';
+
+const HOME = mkdtempSync(join(tmpdir(), 'winddown-kubeconfig-'));
+afterAll(() => rmSync(HOME, { recursive: true }));
+
+function kubeconfig(name: string, { current = name, namespace = name } = {}): string {
+  const path = join(HOME, name, 'config');
+  mkdirSync(dirname(path), { recursive: true });
+  const lines = [
+    `\uFEFFcurrent-context: "${current}"`,
+    `clusters: [{ name: ${name}, cluster: { server: "https://${name}.invalid", certificate-authority: ca.crt } }]`,
+    `users: [{ name: admin, user: { tokenFile: token, exec: { command: ./login } } }]`,
+    `contexts: [{ name: ${name}, context: { cluster: ${name}, user: admin, namespace: ${namespace} } }]`,
+  ];
+  writeFileSync(path, lines.join('\r\n'));
+  return path;
+}
+
+const [a, b] = [kubeconfig('a'), kubeconfig('b')];
+const load = (paths: string[], choice = {}) => loadClusterConfig(choice, { HOME, KUBECONFIG: paths.join(delimiter) });
+
+it('takes the first current context, skipping files that are missing or set none', () => {
+  expect(load([a, b]).context).toBe('a');
+  expect(load([join(HOME, 'missing'), kubeconfig('c', { current: '' }), b, a]).context).toBe('b');
+  expect(load([a], { kubeconfig: b }).context).toBe('b');
+});
+
+it('takes the first entry of a name, with paths relative to its own file', () => {
+  expect(load([a, b], { context: 'b' })).toMatchObject({
+    namespace: 'b',
+    cluster: { server: 'https://b.invalid', 'certificate-authority': join(HOME, 'b', 'ca.crt') },
+    user: { tokenFile: join(HOME, 'a', 'token'), exec: { command: join(HOME, 'a', 'login') } },
+  });
+});
+
+it.each([
+  [[], {}, `no kubeconfig at ${join(HOME, '.kube', 'config')}`],
+  [[a], { kubeconfig: join(HOME, 'missing') }, 'cannot read the kubeconfig'],
+  [[a], { kubeconfig: '' }, '--kubeconfig is empty'],
+  [[a], { context: '' }, '--context is empty'],
+  [[kubeconfig('d', { current: '' })], {}, 'sets no current context'],
+  [[kubeconfig('e', { namespace: '007' })], {}, 'must be text: quote it'],
+])('never guesses a cluster or a namespace: case %#', (paths, choice, message) => {
+  expect(() => load(paths, choice)).toThrow(message);
+});

@@ -1,0 +1,64 @@
+import { describe, expect, it } from 'vitest';
+import { parseDocuments, parseManifests } from '../../src/model/manifests.ts';
+
+const yaml = (name: string) => `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\n`;
+const object = (name: string) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name } });
+const read = (text: string) => parseManifests(text, 'app.yaml');
+
+describe('reads like a clean manifest', () => {
+  it.each(
+    Object.entries({
+      CRLF: `${yaml('a')}---\n${yaml('b')}`.replaceAll('\n', '\r\n'),
+      'a BOM': `\uFEFF${yaml('a')}---\n${yaml('b')}`,
+      'comments and empty documents': `---\n# one\n---\n${yaml('a # first')}--- # two\n\n---\n${yaml('b')}...\n`,
+      anchors: `kind: List\nitems:\n- &a { apiVersion: v1, kind: ConfigMap, metadata: { name: a } }\n- <<: *a\n  metadata: { name: b }`,
+      'a repeated key': `${yaml('x')}  name: a\n---\n${yaml('b')}`,
+      'a typed List': JSON.stringify({
+        apiVersion: 'v1',
+        kind: 'ConfigMapList',
+        items: [{ metadata: { name: 'a' } }, object('b')],
+      }),
+      'a JSON array': JSON.stringify([object('a'), object('b')]),
+      'JSON lines': ['a', 'b'].map((name) => JSON.stringify(object(name))).join('\n'),
+      "jq's output": ['a', 'b'].map((name) => JSON.stringify(object(name), null, 2)).join('\r\n'),
+    }),
+  )('%s', (_, text) => {
+    expect(read(text)).toMatchObject(['a', 'b'].map((name) => ({ apiVersion: 'v1', kind: 'ConfigMap', name })));
+  });
+});
+
+it.each(['2024-01-01', '2024-01-01T10:00:00Z', '1.2.3', '10:30'])('the name %s stays as written', (name) => {
+  expect(read(yaml(name))).toMatchObject([{ name }]);
+});
+
+it.each([
+  [yaml('007'), 'app.yaml:1: metadata.name must be text: quote it'],
+  [`${yaml('a')}  namespace: 1e3`, 'app.yaml:1: metadata.namespace must be text: quote it'],
+  [`${yaml('a')}---\n\n${yaml('')}`, 'app.yaml:7: metadata.name is missing'],
+  [yaml('a') + yaml('b'), 'app.yaml:7: a second metadata in one document: separate objects with ---'],
+  [yaml('../secrets/a'), 'app.yaml:1: "../secrets/a" is not a Kubernetes name'],
+  [`${yaml('a')}---\nError: chart not found\n`, 'app.yaml:6: apiVersion is missing'],
+  ['just words', 'app.yaml:1: not a Kubernetes object'],
+])('rejects %j', (text, message) => {
+  expect(() => read(text)).toThrow(message);
+});
+
+it('takes nothing of a body, not even into an error', () => {
+  const secret = `${yaml('a')}  annotations: { note: hunter2, winddown.dev/keep: true }\ndata:\n  password: hunter2\n`;
+
+  expect(JSON.stringify(read(secret))).not.toContain('hunter2');
+  expect(read(secret)[0].annotations).toEqual({ 'winddown.dev/keep': 'true' });
+  expect(() => read(`${secret} x: y`)).toThrow(/^app\.yaml:8: not valid YAML: (?!.*hunter2)/s);
+});
+
+it('visits a list once, however often aliases repeat it', () => {
+  const levels = Array.from({ length: 40 }, (_, at) => `- &l${at + 1} [*l${at}, *l${at}]`);
+
+  expect(read([`- &l0 [${JSON.stringify(object('a'))}]`, ...levels].join('\n'))).toHaveLength(1);
+});
+
+it('can refuse a repeated key, which in a request would drop something to keep', () => {
+  expect(() => parseDocuments('keep: [pvc]\nkeep: [secret]', 'request.yaml', { uniqueKeys: true })).toThrow(
+    'request.yaml:2',
+  );
+});
