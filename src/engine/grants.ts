@@ -53,7 +53,7 @@ export class Grants {
 
   connect(caller: Pick<Caller, 'config' | 'env'>): Kube {
     const env = clusterEnv(caller);
-    const key = this.#mac([caller.config, env]);
+    const key = this.#mac([caller.config, Object.entries(env).sort()]);
     const kube = this.#connections.get(key) ?? Kube.connect(caller.config, env);
     this.#connections.set(key, kube);
     return kube;

@@ -4,7 +4,7 @@ import { Agent, type Dispatcher, EnvHttpProxyAgent, ProxyAgent } from 'undici';
 import { toMs } from '../model/duration.ts';
 import { BlockedError, messageOf, TransientError } from '../model/errors.ts';
 import { Credentials, type Proof } from './credentials.ts';
-import { ApiBusyError, ApiError, type ApiStatus } from './errors.ts';
+import { ApiBusyError, ApiError, type ApiStatus, codeOf } from './errors.ts';
 import type { ClusterConfig, Env } from './kubeconfig.ts';
 import { Throttle } from './throttle.ts';
 
@@ -69,10 +69,12 @@ export class Connection {
         return await this.#throttle.run(async () => {
           const { statusCode: code, headers, body } = await this.open(call);
           const text = await this.#guard(call, body.text());
-          return { code, etag: headers.etag as string | undefined, body: text ? JSON.parse(text) : undefined };
+          return { code, etag: headers.etag as string | undefined, body: this.#parse<Body>(call, text) };
         }, call.signal);
       } catch (error) {
-        if (call.method || attempt === READ_ATTEMPTS || !(error instanceof TransientError)) throw error;
+        // An expired continue token stays expired.
+        const mayPass = error instanceof TransientError && codeOf(error) !== 410;
+        if (call.method || attempt === READ_ATTEMPTS || !mayPass) throw error;
         await sleep(error.retryAfterMs ?? 25 * 2 ** attempt, undefined, { signal: call.signal });
       }
     }
@@ -129,6 +131,15 @@ export class Connection {
   async close(): Promise<void> {
     await this.#pool?.dispatcher.close();
     this.#pool = undefined;
+  }
+
+  /** A gateway or a login page may answer in the server's place. The parser's own error would quote the body. */
+  #parse<Body>(call: Call, text: string): Body {
+    try {
+      return text ? JSON.parse(text) : (undefined as Body);
+    } catch {
+      throw new TransientError(`cannot ${call.doing}: ${this.#server.origin} does not answer as Kubernetes does`);
+    }
   }
 
   async #guard<Result>(call: Call, network: Promise<Result>): Promise<Result> {

@@ -49,6 +49,14 @@ function toKubeConfig({ cluster, user }: ClusterConfig, env: Env): KubeConfig {
   return config;
 }
 
+function reasonOf(error: unknown): string {
+  // A JSON error quotes the plugin's output, which may be a token.
+  if (error instanceof SyntaxError) return 'its plugin printed no valid JSON';
+  const { code, syscall, path } = error as NodeJS.ErrnoException;
+  if (code === 'ENOENT' && syscall?.startsWith('spawn')) return `its plugin ${path} is not installed`;
+  return messageOf(error).trim() || 'its plugin failed';
+}
+
 /** Turns a kubeconfig user into headers and TLS settings. However many requests ask, a plugin runs once. */
 export class Credentials {
   readonly #config: ClusterConfig;
@@ -73,11 +81,9 @@ export class Credentials {
         },
         (error: unknown) => {
           this.#expires = 0;
-          // A JSON error quotes the plugin's output, which may be a token.
-          const reason = error instanceof SyntaxError ? 'its plugin printed no valid JSON' : messageOf(error).trim();
           throw new BlockedError({
             cause: 'credentials',
-            message: `cannot get the credentials of context ${this.#config.context}: ${reason.slice(0, 500)}`,
+            message: `cannot get the credentials of context ${this.#config.context}: ${reasonOf(error).slice(0, 500)}`,
             fix: 'Log in to the cluster again. An open run takes the new credentials with `winddown resume`.',
           });
         },
