@@ -1,13 +1,25 @@
+import { openSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
+import { ReadStream } from 'node:tty';
 import type { Plan } from '../client.ts';
 import { count } from '../model/text.ts';
 import { renderPlan } from './render/plan.ts';
 import { format, type Line, tell } from './terminal.ts';
 
-export const isInteractive = (): boolean => !!process.stdin.isTTY && !!process.stderr.isTTY;
+/** Where an answer can be typed, if anywhere. Once stdin has carried the manifests, that is the terminal itself. */
+export function openKeyboard(): ReadStream | undefined {
+  if (!process.stderr.isTTY) return undefined;
+  if (!process.stdin.readableEnded) return process.stdin.isTTY ? process.stdin : undefined;
+  try {
+    return new ReadStream(openSync('/dev/tty', 'r'));
+  } catch {
+    // The process has no controlling terminal.
+    return undefined;
+  }
+}
 
 /** Shows the plan and asks. Anything but a yes, Ctrl-C and Ctrl-D included, is a no. */
-export async function confirm(plan: Plan): Promise<boolean> {
+export async function confirm(plan: Plan, keyboard: ReadStream): Promise<boolean> {
   tell(...renderPlan(plan), []);
   const going = count(plan.objects.filter(({ action }) => action !== 'keep').length, 'object');
   const cloud = plan.cloud.length > 0 ? ` and ${count(plan.cloud.length, 'cloud resource')}` : '';
@@ -16,11 +28,13 @@ export async function confirm(plan: Plan): Promise<boolean> {
     ['bold', plan.cluster.name],
     ` (${plan.cluster.server})? [y/N]`,
   ];
-  const prompt = createInterface({ input: process.stdin, output: process.stderr });
-  const closed = new Promise<string>((resolve) => prompt.once('close', () => resolve('')));
+  const prompt = createInterface({ input: keyboard, output: process.stderr });
+  const closed = new Promise<undefined>((resolve) => prompt.once('close', resolve));
   try {
-    const asked = prompt.question(`${format([question], process.stderr)} `).catch(() => '');
-    return /^y(es)?$/i.test((await Promise.race([asked, closed])).trim());
+    const asked = prompt.question(`${format([question], process.stderr)} `).catch(() => undefined);
+    const answer = await Promise.race([asked, closed]);
+    if (answer === undefined) tell([]);
+    return /^y(es)?$/i.test(answer?.trim() ?? '');
   } finally {
     prompt.close();
   }

@@ -44,12 +44,18 @@ export function identify(request: Request, cluster: ClusterInfo): { lock: string
   return { lock, scope: fingerprint([lock, how, SCOPE_OPTIONS.map((option) => normal[option])]) };
 }
 
+function describeFiles(objects: ManifestObject[]): string {
+  const [first, ...others] = new Set(objects.flatMap(({ source }) => source?.replace(/:\d+$/, '') ?? []));
+  if (!first) return '';
+  return ` from ${first.slice(-200)}${others.length > 0 ? ` and ${count(others.length, 'more file')}` : ''}`;
+}
+
 export function describeTarget(target: Target, cluster: ClusterInfo): string {
   if (target.type === 'namespace') return `namespace ${target.name}`;
   const namespace = target.namespace ?? cluster.namespace;
   switch (target.type) {
     case 'manifests':
-      return count(target.objects.length, 'manifest');
+      return count(target.objects.length, 'manifest') + describeFiles(target.objects);
     case 'selector':
       return `-l ${target.selector.slice(0, 200)} ${target.allNamespaces ? 'in all namespaces' : `in ${namespace}`}`;
     case 'objects': {

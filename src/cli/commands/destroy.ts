@@ -2,7 +2,8 @@ import type { Command } from 'commander';
 import type { Snapshot, Winddown } from '../../client.ts';
 import { InputError } from '../../model/errors.ts';
 import type { Request } from '../../model/request.ts';
-import { confirm, isInteractive } from '../confirm.ts';
+import { confirm, openKeyboard } from '../confirm.ts';
+import { exitCodeOf } from '../exit.ts';
 import { conclude, follow } from '../follow.ts';
 import { addHypershiftCommand, credentialFilesOf } from '../hypershift.ts';
 import {
@@ -36,7 +37,8 @@ async function destroy(words: string[], flags: Flags): Promise<void> {
   if (flags.dryRun) return plan(words, flags);
   const [client, request] = await prepare(words, flags);
   const asks = !request.autoApprove && !request.expectPlan && !flags.detach;
-  if (asks && !isInteractive()) {
+  const keyboard = asks ? openKeyboard() : undefined;
+  if (asks && !keyboard) {
     throw new InputError('there is no terminal to confirm on: pass --yes, --expect-plan DIGEST or --detach');
   }
 
@@ -48,9 +50,9 @@ async function destroy(words: string[], flags: Flags): Promise<void> {
       ? phase !== 'planning'
       : (phase === 'blocked' && !flags.wait) || (phase === 'awaiting-approval' && asks);
   let status = await follow(run, until);
-  while (asks && status.phase === 'awaiting-approval') {
+  while (keyboard && status.phase === 'awaiting-approval') {
     const shown = await run.plan();
-    if (shown && (await confirm(shown))) {
+    if (shown && (await confirm(shown, keyboard))) {
       await run.approve(shown.digest);
       status = await follow(run, until);
       if (status.phase === 'awaiting-approval') tell([['yellow', 'The plan has changed since it was shown.']]);
@@ -58,6 +60,9 @@ async function destroy(words: string[], flags: Flags): Promise<void> {
       throw new InputError(`not approved. Run ${run.name} was started by another command, and still waits`);
     } else {
       status = await run.cancel();
+      if (flags.output === 'json') break;
+      process.exitCode = exitCodeOf(status);
+      return tell(['Cancelled. Nothing was changed.']);
     }
   }
   conclude(status, flags.output);
