@@ -1,0 +1,131 @@
+import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { cluster, controlPlane, user } from '../../support/e2e.ts';
+import { Sandbox } from '../../support/sandbox.ts';
+import {
+  destroyAs,
+  detach,
+  fileOf,
+  gatedApp,
+  kubeconfigWith,
+  oneObject,
+  ownEngine,
+  receiptOf,
+  userWith,
+} from './fixtures.ts';
+
+/** A kubeconfig whose plugin hands out what the shell expression `token` gives. It notes each call. */
+function plugin(token: string) {
+  const log = fileOf('');
+  const script = `printf '{"status":{"token":"%s"}}' "${token}"; printf '%s\\n' "$KUBERNETES_EXEC_INFO" >> "$LOG"`;
+  const exec = {
+    apiVersion: 'client.authentication.k8s.io/v1',
+    command: 'sh',
+    args: ['-c', script],
+    env: [{ name: 'LOG', value: log }],
+  };
+  const calls = () => readFileSync(log, 'utf8').split('\n').filter(Boolean);
+  return { KUBECONFIG: kubeconfigWith({ exec }), calls };
+}
+
+describe.concurrent('an exec plugin', () => {
+  it("runs once, in each caller's own environment", async () => {
+    const { KUBECONFIG, calls } = plugin('$LOGIN_TOKEN');
+    const [first, second] = await Promise.all([oneObject(), oneObject()]);
+
+    const allowed = await destroyAs(userWith({ KUBECONFIG, LOGIN_TOKEN: controlPlane.token }), ...first.target);
+    expect(allowed.code).toBe(0);
+    expect(calls().map((call) => JSON.parse(call))).toMatchObject([{ kind: 'ExecCredential' }]);
+    const denied = await destroyAs(userWith({ KUBECONFIG, LOGIN_TOKEN: 'wrong' }), ...second.target);
+
+    expect(denied).toMatchObject({ code: 3, json: { blockers: [{ cause: 'credentials' }] } });
+    expect([await cluster.exists(first.object), await cluster.exists(second.object)]).toEqual([false, true]);
+  });
+
+  it('is asked again when its token is turned down', async () => {
+    const { KUBECONFIG, calls } = plugin(`$([ -s "$LOG" ] && echo ${controlPlane.token} || echo expired)`);
+    const { object, target } = await oneObject();
+
+    expect((await destroyAs(userWith({ KUBECONFIG }), ...target)).code).toBe(0);
+
+    expect(calls()).toHaveLength(2);
+    expect(await cluster.exists(object)).toBe(false);
+  });
+
+  it.for([
+    [{ command: 'sh', args: ['-c', 'echo session expired >&2; exit 1'] }, 'session expired'],
+    [{ command: 'sh', args: ['-c', 'echo bare-token'] }, 'its plugin printed no valid JSON'],
+    [{ command: 'sh', args: ['-c', 'exit 1'] }, 'its plugin failed'],
+    [{ command: 'no-such-plugin' }, 'its plugin no-such-plugin is not installed'],
+  ])('that fails is reported: %j', async ([exec, message]) => {
+    const { code, stderr } = await user.run(['plan', 'cm/any', '--kubeconfig', kubeconfigWith({ exec })]);
+
+    expect({ code, stderr }).toEqual({ code: 3, stderr: expect.stringContaining(message) });
+    expect(stderr).not.toContain('bare-token');
+  });
+
+  it('whose variables a crash has lost blocks the run until resume hands over fresh ones', async (context) => {
+    const { KUBECONFIG } = plugin('$LOGIN_TOKEN');
+    const own = await ownEngine(context, { KUBECONFIG });
+    const loggedIn = new Sandbox({ ...own.env, LOGIN_TOKEN: controlPlane.token });
+    const app = await gatedApp();
+    const run = await detach(loggedIn, ...app.target);
+    await app.halfWay();
+
+    await own.kill('worker');
+    await app.open();
+
+    const { code, json } = await own.run(['status', run, '--follow', '-o', 'json']);
+    expect(code).toBe(4);
+    expect(json.blockers).toMatchObject([
+      { cause: 'credentials-lost', message: expect.stringContaining('LOGIN_TOKEN') },
+    ]);
+    expect(await app.left()).toContain('settings');
+    const fresh = { LOGIN_TOKEN: controlPlane.token, KUBECONFIG: plugin('$LOGIN_TOKEN').KUBECONFIG };
+    expect((await own.run(['resume', run], { env: fresh })).code).toBe(0);
+    expect((await receiptOf(own, run)).phase).toBe('succeeded');
+    expect(await app.left()).toEqual([]);
+  });
+});
+
+it.concurrent('a token file is read again when its token is turned down', async () => {
+  const app = await gatedApp();
+  const { namespace } = app;
+  await cluster.create({
+    apiVersion: 'rbac.authorization.k8s.io/v1',
+    kind: 'RoleBinding',
+    metadata: { name: 'admin', namespace },
+    roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'cluster-admin' },
+    subjects: [{ kind: 'ServiceAccount', name: 'robot', namespace }],
+  });
+  const tokenFile = fileOf('not-yet-valid\n');
+  const robot = userWith({ KUBECONFIG: kubeconfigWith({ tokenFile }) });
+  expect((await destroyAs(robot, ...app.target)).code).toBe(3);
+
+  writeFileSync(tokenFile, `${await cluster.serviceAccountToken(namespace, 'robot')}\n`);
+  await app.open();
+
+  expect((await destroyAs(robot, ...app.target)).code).toBe(0);
+  expect(await app.left()).toEqual([]);
+});
+
+it.concurrent("without a kubeconfig, a Pod's service account and namespace are used", async () => {
+  const { namespace, object } = await oneObject();
+  const folder = mkdtempSync(join(user.folder, 'service-account-'));
+  for (const [name, content] of Object.entries({ namespace, token: controlPlane.token, 'ca.crt': controlPlane.ca })) {
+    writeFileSync(join(folder, name), content);
+  }
+  const { hostname, port } = new URL(controlPlane.server);
+  const inPod = userWith({
+    KUBECONFIG: undefined,
+    KUBERNETES_SERVICE_HOST: hostname,
+    KUBERNETES_SERVICE_PORT: port,
+    WINDDOWN_SERVICE_ACCOUNT_DIR: folder,
+  });
+
+  const { code, json } = await destroyAs(inPod, 'cm/settings');
+
+  expect({ code, cluster: json.cluster.name }).toEqual({ code: 0, cluster: 'in-cluster' });
+  expect(await cluster.exists(object)).toBe(false);
+});

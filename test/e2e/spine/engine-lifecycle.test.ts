@@ -1,0 +1,46 @@
+import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, it } from 'vitest';
+import { homeOf } from '../../../src/engine/home.ts';
+import { engineStatus } from '../../../src/engine/processes.ts';
+import { cluster, eventually } from '../../support/e2e.ts';
+import { destroyAs, detach, gatedApp, oneObject, ownEngine, receiptOf } from './fixtures.ts';
+
+it.concurrent('commands that start at once share one engine, which stops and starts with its runs', async (context) => {
+  const own = await ownEngine(context);
+  const engine = async (command: string) => (await own.run(['engine', command, '-o', 'json'])).json;
+  const [app, other] = await Promise.all([gatedApp(), oneObject()]);
+  expect(await engine('status')).toMatchObject({ running: false, pids: [] });
+
+  const [run, quick] = await Promise.all([detach(own, ...app.target), destroyAs(own, ...other.target)]);
+
+  expect(quick.code).toBe(0);
+  expect(await cluster.exists(other.object)).toBe(false);
+  const { running, pids, log } = await engine('status');
+  expect({ running, pids }).toEqual({ running: true, pids: [expect.any(Number), expect.any(Number)] });
+  expect(readFileSync(log, 'utf8').match(/"state":"RUNNING"/g)).toHaveLength(1);
+
+  await app.halfWay();
+  expect(await engine('stop')).toMatchObject({ running: false, pids: [] });
+  await app.open();
+  expect(await app.left()).toContain('settings');
+  expect((await receiptOf(own, run)).phase).toBe('succeeded');
+  expect(await app.left()).toEqual([]);
+  const { runs } = (await own.run(['list', '-o', 'json'])).json;
+  expect(runs.map((each) => each.run).sort()).toEqual([run, quick.json.run].sort());
+});
+
+it.concurrent('the engine stops when idle, but not while a run is open', async (context) => {
+  const own = await ownEngine(context, { WINDDOWN_IDLE_TIMEOUT: '1s' });
+  const pids = () => engineStatus(homeOf(own.env)).pids;
+  const app = await gatedApp();
+  await detach(own, ...app.target);
+  await app.halfWay();
+
+  await sleep(3000);
+  expect(pids()).toHaveLength(2);
+  await app.open();
+
+  await eventually(() => expect(pids()).toEqual([]));
+  expect(await app.left()).toEqual([]);
+});

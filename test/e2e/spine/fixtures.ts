@@ -1,0 +1,98 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { TestContext } from 'vitest';
+import { type Hook, startApiProxy } from '../../support/api-proxy.ts';
+import type { KubeObject } from '../../support/cluster.ts';
+import { cluster, controlPlane, eventually, unique, user } from '../../support/e2e.ts';
+import { type Env, Sandbox } from '../../support/sandbox.ts';
+
+export const HOLD = 'test.winddown.dev/hold';
+
+export const configMap = (namespace, name, metadata = {}) => ({
+  apiVersion: 'v1',
+  kind: 'ConfigMap',
+  metadata: { name, namespace, ...metadata },
+});
+
+/** Writes a file, and returns its path. Objects become the documents of a manifest. */
+export function fileOf(content: string | object[], name = `${unique('file')}.yaml`): string {
+  const path = join(user.folder, name);
+  writeFileSync(path, Array.isArray(content) ? content.map((each) => JSON.stringify(each)).join('\n---\n') : content);
+  return path;
+}
+
+/** A fresh namespace with one ConfigMap, and the arguments that name it. */
+export async function oneObject(metadata = {}) {
+  const namespace = await cluster.namespace();
+  const object = await cluster.create(configMap(namespace, 'settings', metadata));
+  return { namespace, object, target: ['cm/settings', '-n', namespace] };
+}
+
+/** An app of two waves. A finalizer holds `gate` in the first, so a run stays half way until `open` is called. */
+export async function gatedApp(on = cluster, namespaceName?: string) {
+  const namespace = namespaceName ?? (await on.namespace());
+  const pod = (name, metadata = {}) => ({
+    apiVersion: 'v1',
+    kind: 'Pod',
+    metadata: { name, namespace, ...metadata },
+    spec: { containers: [{ name: 'main', image: 'none' }] },
+  });
+  const objects: KubeObject[] = [pod('gate', { finalizers: [HOLD] }), pod('web'), configMap(namespace, 'settings')];
+  const [gate, , settings] = await on.apply(objects);
+  return {
+    namespace,
+    gate,
+    settings,
+    target: ['-f', fileOf(objects)],
+    halfWay: () => eventually(async () => !!(await on.get(gate))?.metadata.deletionTimestamp, 60_000),
+    open: () => on.patch(gate, { metadata: { finalizers: null } }),
+    async left() {
+      const live = await Promise.all(objects.map((object) => on.get(object)));
+      return live.flatMap((object) => object?.metadata.name ?? []);
+    },
+  };
+}
+
+export const ALL_DELETED = { 'Pod/gate': 'deleted', 'Pod/web': 'deleted', 'ConfigMap/settings': 'deleted' };
+
+/** `newUser`, for tests that run concurrently. */
+export async function ownEngine({ onTestFinished }: TestContext, env: Env = {}) {
+  const own = await Sandbox.create(controlPlane.kubeconfig, env);
+  onTestFinished(() => own.remove());
+  return own;
+}
+
+/** The shared engine's user, with other variables. */
+export const userWith = (env: Env) => new Sandbox({ ...user.env, ...env });
+
+/** A fault proxy, and a user whose kubeconfig leads through it. */
+export async function proxied({ onTestFinished }: TestContext, hook?: Hook) {
+  const proxy = await startApiProxy(controlPlane, hook);
+  onTestFinished(() => proxy.stop());
+  return { proxy, through: userWith({ KUBECONFIG: proxy.kubeconfig }) };
+}
+
+export const destroyAs = (who: Sandbox, ...args: string[]) => who.run(['destroy', ...args, '--yes', '-o', 'json']);
+
+/** Starts a run and returns its name. */
+export async function detach(who: Sandbox, ...args: string[]): Promise<string> {
+  const { code, json, stderr } = await destroyAs(who, ...args, '--detach');
+  if (code !== 0) throw new Error(stderr);
+  return json.run;
+}
+
+export const receiptOf = async (who: Sandbox, run: string) =>
+  (await who.run(['status', run, '--wait', '-o', 'json'])).json;
+
+/** The shared control plane's kubeconfig with another user entry. */
+export function kubeconfigWith(credentials: object): string {
+  const { server, ca } = controlPlane;
+  return fileOf([
+    {
+      'current-context': 'test',
+      clusters: [{ name: 'test', cluster: { server, 'certificate-authority-data': btoa(ca) } }],
+      users: [{ name: 'test', user: credentials }],
+      contexts: [{ name: 'test', context: { cluster: 'test', user: 'test' } }],
+    },
+  ]);
+}

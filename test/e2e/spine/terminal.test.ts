@@ -1,0 +1,72 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { stripVTControlCharacters } from 'node:util';
+import { describe, expect, it } from 'vitest';
+import { quote } from '../../../src/model/text.ts';
+import { cluster, controlPlane, eventually, user } from '../../support/e2e.ts';
+import { BIN } from '../../support/sandbox.ts';
+import { fileOf, gatedApp, oneObject, receiptOf } from './fixtures.ts';
+
+const CTRL_C = '\u0003';
+const QUESTION = `on test (${controlPlane.server})? [y/N]`;
+const destroyCommand = (...args: string[]) => [process.execPath, BIN, 'destroy', ...args].map(quote).join(' ');
+
+/** Runs a shell command on a pseudo-terminal, which script(1) provides. */
+function inTerminal(command: string) {
+  const line = `stty cols 200 rows 50; ${command}`;
+  const args = process.platform === 'linux' ? ['-qec', line, '/dev/null'] : ['-q', '/dev/null', 'sh', '-c', line];
+  const child = spawn('script', args, { env: { ...user.env, TERM: 'xterm', SHELL: '/bin/sh' } });
+  let output = '';
+  child.stdout.on('data', (chunk) => (output += chunk));
+  const screen = () => stripVTControlCharacters(output);
+  return {
+    screen,
+    shows: (text: string) => eventually(() => expect(screen()).toContain(text), 60_000),
+    type: (keys: string) => child.stdin.write(keys),
+    code: once(child, 'close').then(([code]) => code),
+  };
+}
+
+describe.concurrent('on a terminal', () => {
+  it('destroy shows the plan, asks, shows progress, and Ctrl-C leaves the run going', async () => {
+    const app = await gatedApp();
+    const terminal = inTerminal(`exec ${destroyCommand(...app.target)}`);
+    await terminal.shows(`Delete 3 objects ${QUESTION}`);
+    expect(terminal.screen()).toMatch(/Wave 2 +delete +ConfigMap/);
+    expect(await app.left()).toEqual(['gate', 'web', 'settings']);
+
+    terminal.type('y\r');
+    await terminal.shows(`1/3 gone, waiting for Pod ${app.namespace}/gate`);
+    expect(terminal.screen()).toContain('wave 1/2');
+    terminal.type(CTRL_C);
+
+    expect(await terminal.code).toBe(130);
+    const [, run] = /The run goes on: winddown status (\S+)/.exec(terminal.screen());
+    await app.open();
+    expect((await receiptOf(user, run)).phase).toBe('succeeded');
+    expect(await app.left()).toEqual([]);
+  });
+
+  it.for(['\r', CTRL_C])('the answer %j changes nothing', async (keys) => {
+    const { object, target } = await oneObject();
+    const terminal = inTerminal(`exec ${destroyCommand(...target)}`);
+    await terminal.shows(QUESTION);
+
+    terminal.type(keys);
+
+    expect(await terminal.code).toBe(1);
+    expect(terminal.screen()).toContain('Cancelled. Nothing was changed.');
+    expect(await cluster.exists(object)).toBe(true);
+  });
+
+  it('manifests that are piped in can still be confirmed', async () => {
+    const { object } = await oneObject();
+    const terminal = inTerminal(`cat ${quote(fileOf([object]))} | ${destroyCommand('-f', '-')}`);
+    await terminal.shows(QUESTION);
+
+    terminal.type('yes\r');
+
+    expect(await terminal.code).toBe(0);
+    expect(await cluster.exists(object)).toBe(false);
+  });
+});
