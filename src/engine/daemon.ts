@@ -97,7 +97,10 @@ export async function startDaemon(home: Home, key: Buffer, server: EmbeddedServe
   });
   void every(SWEEP_MS, async () => {
     if ((await runs.sweep()) > 0) lastUsed = Date.now();
-    else if (Date.now() - lastUsed >= IDLE_MS) await stop('idle');
+    if (Date.now() - lastUsed < IDLE_MS) return;
+    // A command that comes now finds no engine and starts the next, instead of being turned away.
+    socket.close();
+    await stop('idle');
   });
   const config = { workflowExecutionRetentionTtl: { seconds: RETENTION_SECONDS as never } };
   await service.within(20_000, () => client.workflowService.updateNamespace({ namespace: NAMESPACE, config }));

@@ -11,7 +11,7 @@ import type { Grants } from './grants.ts';
 import type { EngineCall } from './protocol.ts';
 
 /** The command that brings the engine back gets this long to offer its environment. */
-const OFFER_WAIT_SECONDS = 3;
+const OFFER_WAIT_MS = 5000;
 /** In mid-run, `bad-input` is a credential file or a variable that has become unusable. */
 const NEEDS_CREDENTIALS = /^(credentials|permission|tls|wrong-cluster|unread|error|cloud-account|bad-input)/;
 
@@ -20,6 +20,7 @@ export class EmbeddedRuns {
   readonly #runs: TemporalRuns;
   readonly #grants: Grants;
   readonly #starting = new Set<string>();
+  readonly #firstOffer = Promise.withResolvers<void>();
   /** The first execution of each run. Another chain under the same name is someone replaying sealed payloads. */
   readonly #chains = new Map<string, { first: string; current: string }>();
 
@@ -31,6 +32,7 @@ export class EmbeddedRuns {
   async handle({ method, args, env, caller: given }: EngineCall): Promise<unknown> {
     const caller = given && { ...given, env };
     this.#grants.offer(env, caller?.config);
+    this.#firstOffer.resolve();
     if (method === 'start' && caller) return this.#start(args[0] as Request, args[1] as StartOptions, caller);
     if (method === 'steer' && caller) await this.#handOver(args[0] as Decision, caller);
     const result = await (this.#runs[method] as (...args: unknown[]) => Promise<unknown>)(...args);
@@ -47,7 +49,7 @@ export class EmbeddedRuns {
       if (chain && chain.first !== first) throw new InputError(`this workflow is not run ${name}`);
       this.#chains.set(name, { first, current: runId });
     }
-    while (this.#grants.isIncomplete(name) && process.uptime() < OFFER_WAIT_SECONDS) await sleep(50);
+    if (this.#grants.isIncomplete(name)) await Promise.race([this.#firstOffer.promise, sleep(OFFER_WAIT_MS)]);
     return this.#grants.access(name);
   };
 
