@@ -28,7 +28,7 @@ export async function confirm(plan: Plan, keyboard: ReadStream): Promise<boolean
     ['bold', plan.cluster.name],
     ` (${plan.cluster.server})? [y/N]`,
   ];
-  const prompt = createInterface({ input: keyboard, output: process.stderr });
+  const prompt = createInterface({ input: keyboard.ref(), output: process.stderr });
   const closed = new Promise<undefined>((resolve) => prompt.once('close', resolve));
   try {
     const asked = prompt.question(`${format([question], process.stderr)} `).catch(() => undefined);
@@ -37,5 +37,6 @@ export async function confirm(plan: Plan, keyboard: ReadStream): Promise<boolean
     return /^y(es)?$/i.test(answer?.trim() ?? '');
   } finally {
     prompt.close();
+    keyboard.unref();
   }
 }

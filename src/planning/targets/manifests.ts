@@ -1,5 +1,5 @@
 import { InputError } from '../../model/errors.ts';
-import { describe, kindKey } from '../../model/ref.ts';
+import { describe, kindKey, NamespaceName } from '../../model/ref.ts';
 import type { TargetOf } from '../../model/targets.ts';
 import { findMembers, locate } from '../named.ts';
 import type { TargetPlanner } from '../scope.ts';
@@ -18,6 +18,10 @@ export const manifests: TargetPlanner<TargetOf<'manifests'>> = (target, { reader
     const type = catalog.find(name);
     if (!type && !mayBeUnknown.has(kindKey(name)) && !catalog.staleGroups.has(name.group)) {
       throw new InputError(`${where}the cluster has no kind "${object.kind}" in ${object.apiVersion}`);
+    }
+    // Nothing can exist there, so the object would pass for already deleted.
+    if (type?.namespaced && !NamespaceName.safeParse(name.namespace).success) {
+      throw new InputError(`${where}"${name.namespace}" is not a namespace name`);
     }
     if (type?.namespaced && target.namespace && name.namespace !== target.namespace) {
       throw new InputError(`${where}${describe(name)} is not in namespace ${target.namespace}, which -n asks for`);

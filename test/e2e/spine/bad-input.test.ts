@@ -37,6 +37,11 @@ describe.concurrent('bad input gets one message, and nothing changes', () => {
       [...file('app.yaml', GOOD), '-n', 'other'],
       /app\.yaml:1: .* not in namespace other/,
     ],
+    [
+      'a placeholder for a namespace',
+      file('raw.yaml', GOOD.replace(namespace, '$NS')),
+      /raw\.yaml:1: "\$NS" is not a namespace/,
+    ],
     ['an empty -n', ['cm/settings', '-n', ''], '-n "" is not a namespace name'],
     ['a missing context', [...target, '--context', 'prod'], 'context "prod" is not in'],
     [

@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import type { KubeObject } from '../../support/cluster.ts';
 import { cluster, fieldOf, user } from '../../support/e2e.ts';
 import { configMap, destroyAs, detach, gatedApp, oneObject, proxied, receiptOf } from './fixtures.ts';
 
@@ -23,7 +24,7 @@ it.concurrent('a namesake created while an earlier wave waits survives', async (
 
 it.concurrent('a namesake created while the DELETE is on its way survives', async (context) => {
   const { object, target } = await oneObject();
-  let namesake;
+  let namesake: KubeObject | undefined;
   const { through } = await proxied(context, async ({ method }) => {
     if (method === 'DELETE') namesake ??= await replace(object);
   });
