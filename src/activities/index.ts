@@ -6,6 +6,7 @@ import { sweep } from './delete.ts';
 import type { Environment } from './environment.ts';
 import { force } from './force.ts';
 import { guard } from './guard.ts';
+import { hook } from './hook.ts';
 import { keep } from './keep.ts';
 import { planningActivities } from './plan.ts';
 import { release } from './release.ts';
@@ -13,7 +14,7 @@ import { settle } from './settle.ts';
 import { stepActivity } from './step.ts';
 import { Turn } from './turn.ts';
 
-export function createActivities(environment: Environment): Omit<Activities, 'hook'> {
+export function createActivities(environment: Environment): Activities {
   const outsideSteps = (call: StateCall, work: (turn: Turn) => Promise<StepResult>): Promise<StepResult> =>
     heartbeating(async () => {
       let turn: Turn | undefined;
@@ -33,6 +34,7 @@ export function createActivities(environment: Environment): Omit<Activities, 'ho
     keep: stepActivity(environment, keep),
     delete: stepActivity<'delete'>(environment, sweep),
     await: stepActivity(environment, awaitStep),
+    hook: stepActivity(environment, hook),
     cleanup: stepActivity(environment, cleanup),
     release: stepActivity(environment, release),
     force: (call) => outsideSteps(call, (turn) => force(turn, call.finalizer)),

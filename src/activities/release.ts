@@ -1,12 +1,13 @@
 import { InputError } from '../model/errors.ts';
 import type { StepOf } from '../model/steps.ts';
+import { writeHelmStatus } from './records/helm.ts';
 import type { StepHandler } from './step.ts';
 import type { Turn } from './turn.ts';
 
 /** Brings a record up to date with `turn.marks`. It must be safe to repeat. */
 export type RecordWriter = (turn: Turn, step: StepOf<'release'>) => Promise<void>;
 
-const RECORD_WRITERS: Record<string, RecordWriter> = {};
+const RECORD_WRITERS: Record<string, RecordWriter> = { helm: writeHelmStatus };
 
 export async function writeRecord(turn: Turn, step: StepOf<'release'>): Promise<void> {
   if (!step.record) return;

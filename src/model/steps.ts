@@ -22,6 +22,9 @@ export const TIER = {
   /** Where a root that was held by a finalizer is seen gone. */
   released: 96,
   namespaces: 100,
+  /** An inventory or a Helm release, then the Namespace and the CRD that hold it. */
+  records: 105,
+  recordHolders: 110,
   verify: 200,
   /** The `goneTier` of a root that its operator keeps on purpose. The run waits neither for it nor for what it owns. */
   afterRun: 300,
@@ -66,8 +69,17 @@ export const Step = z.discriminatedUnion('type', [
     /** With `only-finalizer`: once overdue, strip the other finalizers, and those of these kinds in its tier. */
     forceKinds: z.array(z.string()).optional(),
   }),
-  /** Runs one hook. Its manifest stays in `record` and is read when the step runs. */
-  z.object({ ...common, type: z.literal('hook'), record: Ref, event: z.string(), index: z.int() }),
+  /** Starts or awaits one hook, or tidies up after all of an event. Manifests stay in `record` until the step runs. */
+  z.object({
+    ...common,
+    type: z.literal('hook'),
+    record: Ref,
+    event: z.string(),
+    stage: z.enum(['start', 'await', 'tidy']),
+    index: z.int().optional(),
+    /** Permissions to check before the first change. The objects do not exist yet, so their UIDs are empty. */
+    needs: z.array(z.object({ verb: z.string(), object: Ref })),
+  }),
   z.object({
     ...common,
     type: z.literal('cleanup'),

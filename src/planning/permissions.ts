@@ -29,6 +29,7 @@ function needsOf({ objects, steps }: Playbook): Need[] {
     ...objects
       .filter((entry) => entry.detach || entry.patch || entry.dropFinalizers)
       .map((object) => ({ verb: 'patch', object })),
+    ...steps.flatMap((step) => (step.type === 'hook' ? step.needs : [])),
     ...steps.flatMap((step) =>
       step.type === 'guard' || step.type === 'release' ? { verb: 'patch', object: step.object } : [],
     ),

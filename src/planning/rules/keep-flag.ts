@@ -18,7 +18,10 @@ export function resolveKeepFlags(flags: string[], catalog: Catalog, strict: bool
 const matches = ({ kinds, name }: KeepFlag, item: Item): boolean =>
   (name === undefined || name === item.name) && kinds.includes(kindKey(item));
 
-export function keptByFlag({ keepFlags }: Situation, item: Item): Pick<Keep, 'by' | 'reason'> | undefined {
+export function keptByFlag(
+  { keepFlags }: Pick<Situation, 'keepFlags'>,
+  item: Item,
+): Pick<Keep, 'by' | 'reason'> | undefined {
   const flag = keepFlags.find((each) => matches(each, item));
   return flag && { by: 'flag', reason: `--keep ${flag.given}` };
 }

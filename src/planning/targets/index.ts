@@ -2,6 +2,7 @@ import { InputError } from '../../model/errors.ts';
 import type { Target, TargetOf } from '../../model/targets.ts';
 import type { Scope, TargetContext, TargetPlanner } from '../scope.ts';
 import { appmesh } from './appmesh.ts';
+import { helm } from './helm.ts';
 import { hypershift } from './hypershift.ts';
 import { kubeblocks } from './kubeblocks.ts';
 import { kymaModule } from './kyma-module.ts';
@@ -15,6 +16,7 @@ const TARGETS: { [Type in Target['type']]?: TargetPlanner<TargetOf<Type>> } = {
   appmesh,
   kubeblocks,
   'kyma-module': kymaModule,
+  helm,
   manifests,
   namespace,
   objects,

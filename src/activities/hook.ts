@@ -1,0 +1,172 @@
+import type { Catalog } from '../kube/discovery.ts';
+import { codeOf } from '../kube/errors.ts';
+import type { Item, Json } from '../kube/item.ts';
+import { waitFor } from '../kube/track.ts';
+import { BlockedError } from '../model/errors.ts';
+import { fingerprint } from '../model/identity.ts';
+import { describe } from '../model/ref.ts';
+import type { StepCall, StepResult } from '../model/run.ts';
+import { address } from '../model/text.ts';
+import { isClaim, isContainer, isVolume, isWorkload } from '../planning/kinds.ts';
+import { HELM_HOOK, HOOK_STAMP, type Hook, hooksOf, runsToCompletion } from '../planning/records/helm-hooks.ts';
+import { decodeRelease } from '../planning/records/helm-release.ts';
+import { keptByFlag, resolveKeepFlags } from '../planning/rules/keep-flag.ts';
+import { markersOf } from '../planning/rules/keep-markers.ts';
+import type { StepHandler } from './step.ts';
+import type { Turn } from './turn.ts';
+
+const WAYS_ON = 'run the same destroy again, or with --no-hooks';
+
+function resultOf({ kind, body }: Item): 'succeeded' | 'failed' | undefined {
+  const reached = (phase: string, condition: string): boolean =>
+    kind === 'Pod'
+      ? body?.status?.phase === phase
+      : body?.status?.conditions?.some(({ type, status }: Json) => type === condition && status === 'True');
+  return reached('Failed', 'Failed') ? 'failed' : reached('Succeeded', 'Complete') ? 'succeeded' : undefined;
+}
+
+const failure = (message: string, fix: string): StepResult => ({
+  fatal: true,
+  blockers: [{ cause: 'hook-failed', message, fix }],
+});
+
+/** The hooks of one event, in one run. */
+class Hooks {
+  readonly #turn: Turn;
+  readonly #call: StepCall;
+  readonly #catalog: Catalog;
+  readonly #event: string;
+  readonly #stamp: string;
+  readonly all: Hook[];
+
+  constructor(turn: Turn, call: StepCall, catalog: Catalog, event: string, record: Item) {
+    this.#turn = turn;
+    this.#call = call;
+    this.#catalog = catalog;
+    this.#event = event;
+    this.#stamp = `${call.run.name}/${event}`;
+    // A name that the server made up could not be found again after a crash.
+    this.all = hooksOf(record, decodeRelease(record), event, catalog).map((hook) =>
+      hook.generated ? { ...hook, name: hook.name.slice(0, 58) + fingerprint([this.#stamp, hook.index], 5) } : hook,
+    );
+  }
+
+  async start(hook: Hook): Promise<StepResult> {
+    const existing = await this.#find(hook);
+    if (existing && this.#isOurs(existing)) return { done: true };
+    if (existing && !existing.deletionTimestamp) {
+      const holdsData = isContainer(existing) || isClaim(existing) || isVolume(existing);
+      const stays = holdsData || this.#isKept(existing);
+      if (stays && !runsToCompletion(hook)) return { done: true };
+      if (stays || !hook.has('before-hook-creation') || !(HELM_HOOK in existing.annotations)) {
+        throw new BlockedError({
+          cause: 'hook-exists',
+          message: `${describe(existing)} is in the way of the ${this.#event} hook of that name, and may not be replaced`,
+          fix: `If it can go: kubectl delete ${address(existing)}`,
+        });
+      }
+    }
+    if (existing && !(await this.#remove(existing))) return this.#stillThere(existing);
+    await this.#create(hook);
+    return { done: true };
+  }
+
+  async await(hook: Hook): Promise<StepResult> {
+    const { kube } = this.#turn;
+    const found = await this.#find(hook);
+    const ended = (item: Item | undefined): boolean => !item || !!resultOf(item);
+    const { item } = found && this.#isOurs(found) ? await waitFor(kube, found, ended, this.#call.patienceMs) : {};
+    kube.signal?.throwIfAborted();
+    const which = `${this.#event} hook ${describe(hook)}`;
+    if (!item) return failure(`${which} went before it was seen to succeed`, `See what it did, then ${WAYS_ON}.`);
+
+    const result = resultOf(item);
+    if (result === 'succeeded') return { done: true };
+    const logs = `kubectl logs ${address(item)}`;
+    if (!result) {
+      const blocker = { cause: 'hook', message: `${which} has not finished`, fix: `See what it is doing: ${logs}` };
+      return this.#call.overdue ? { blockers: [blocker] } : {};
+    }
+    const earlier = this.all.slice(0, this.all.indexOf(hook)).filter((each) => each.has('hook-succeeded'));
+    await this.tidy(hook.has('hook-failed') ? [...earlier, hook] : earlier);
+    return failure(`${which} failed`, `Mend the cause${hook.has('hook-failed') ? '' : ` (${logs})`}, then ${WAYS_ON}.`);
+  }
+
+  /** Deletes what this run created for these hooks, last first. */
+  async tidy(hooks: Hook[]): Promise<StepResult> {
+    let lingering: Item | undefined;
+    for (const hook of hooks.toReversed()) {
+      const item = await this.#find(hook);
+      if (item && this.#isOurs(item) && !this.#isKept(item) && !(await this.#remove(item))) lingering ??= item;
+    }
+    return lingering ? this.#stillThere(lingering) : { done: true };
+  }
+
+  #isOurs(item: Item): boolean {
+    return item.annotations[HOOK_STAMP] === this.#stamp;
+  }
+
+  #isKept(item: Item): boolean {
+    const { request, objects } = this.#turn.playbook;
+    return (
+      markersOf(item).some(({ family, pruneOnly }) => !pruneOnly && !request.ignoreKeep.includes(family)) ||
+      !!keptByFlag({ keepFlags: resolveKeepFlags(request.keep, this.#catalog, false) }, item) ||
+      objects.some(({ uid, action }) => uid === item.uid && action === 'keep')
+    );
+  }
+
+  async #find({ namespace, name, ...kind }: Hook): Promise<Item | undefined> {
+    const type = this.#catalog.find(kind);
+    return type && this.#turn.kube.get({ ...type, namespace, name });
+  }
+
+  async #create({ body, ...hook }: Hook): Promise<void> {
+    const type = this.#catalog.find(hook);
+    const cannot = (why: string, fix: string): BlockedError =>
+      new BlockedError({ cause: 'hook', message: `cannot create hook ${describe(hook)}: ${why}`, fix });
+    const skip = 'Cancel the run, and destroy with --no-hooks.';
+    if (!type) throw cannot('the cluster does not serve its kind', skip);
+    const annotations = { ...body.metadata.annotations, [HOOK_STAMP]: this.#stamp };
+    const metadata = { ...body.metadata, name: hook.name, namespace: hook.namespace || undefined, annotations };
+    const written = { ...type, version: body.apiVersion.split('/').at(-1) };
+    try {
+      await this.#turn.kube.create(written, hook.namespace, { ...body, metadata });
+    } catch (error) {
+      // The server quotes what it finds invalid, and a release's contents must stay out of history.
+      if (codeOf(error) !== 400 && codeOf(error) !== 422) throw error;
+      throw cannot(
+        'the API server rejects it',
+        `To see why: helm get hooks, then kubectl create --dry-run=server. ${skip}`,
+      );
+    }
+  }
+
+  /** Returns whether it was seen gone. A Job goes only after its Pods, so that two never run at once. */
+  async #remove(item: Item): Promise<boolean> {
+    const { kube } = this.#turn;
+    if (!item.deletionTimestamp) {
+      const propagation = isWorkload(item) ? 'Foreground' : 'Background';
+      if ((await kube.delete(item, { resourceVersion: item.resourceVersion, propagation })) === 'changed') return false;
+    }
+    return (await waitFor(kube, item, (now) => !now, this.#call.patienceMs)).held;
+  }
+
+  async #stillThere(item: Item): Promise<StepResult> {
+    return this.#call.overdue ? { blockers: await this.#turn.explain([item]) } : {};
+  }
+}
+
+export const hook: StepHandler<'hook'> = async (turn, { record, event, stage, index }, call) => {
+  turn.touched();
+  const [stored, catalog] = await Promise.all([turn.kube.getPinned(record), turn.kube.catalog()]);
+  if (!stored) {
+    return failure(`${describe(record)} was deleted before its ${event} hooks had run`, 'Delete what is left by name.');
+  }
+  const hooks = new Hooks(turn, call, catalog, event, stored);
+  if (stage === 'tidy') return hooks.tidy(hooks.all.filter((each) => each.has('hook-succeeded')));
+  const due = hooks.all.find((each) => each.index === index);
+  // Helm itself has run it since the plan.
+  if (!due) return { done: true };
+  turn.waitingFor = () => describe(due);
+  return hooks[stage](due);
+};

@@ -1,0 +1,97 @@
+import type { Catalog } from '../../kube/discovery.ts';
+import type { Item, Json } from '../../kube/item.ts';
+import { parseDocuments } from '../../model/manifests.ts';
+import { describe, groupOf, type ObjectName, toRef } from '../../model/ref.ts';
+import { type StepOf, TIER } from '../../model/steps.ts';
+import { isCrd, kindTest } from '../kinds.ts';
+import { malformedRelease, type Release, type StoredHook } from './helm-release.ts';
+
+export const HELM_HOOK = 'helm.sh/hook';
+/** On the hook objects that winddown creates: the run and the event. */
+export const HOOK_STAMP = 'winddown.dev/hook';
+
+const TIERS = { 'pre-delete': TIER.preDeleteHooks, 'post-delete': TIER.postDeleteHooks };
+type Policy = 'before-hook-creation' | 'hook-succeeded' | 'hook-failed';
+
+export interface Hook extends ObjectName {
+  /** Its position in the release. */
+  index: number;
+  /** `name` is only a `generateName` prefix. */
+  generated: boolean;
+  body: Json;
+  has(policy: Policy): boolean;
+}
+
+export const runsToCompletion = kindTest('Job.batch', 'Pod');
+
+function readHook(record: Item, stored: StoredHook, index: number, catalog: Catalog): Hook {
+  const documents = parseDocuments(stored.manifest ?? '', `${describe(record)}, hook ${index + 1}`);
+  const body: Json = documents[0]?.value;
+  const { name, generateName, namespace } = body?.metadata ?? {};
+  const required = [body?.apiVersion, body?.kind, name || generateName, namespace || record.namespace];
+  if (documents.length !== 1 || !required.every((field) => field && typeof field === 'string')) {
+    throw malformedRelease(record, `hook ${index + 1} is not one named object; --no-hooks skips it`);
+  }
+  const kind = { group: groupOf(body.apiVersion), kind: body.kind };
+  const policies = stored.delete_policies?.length ? stored.delete_policies : ['before-hook-creation'];
+  return {
+    ...kind,
+    namespace: catalog.find(kind)?.namespaced === false ? '' : namespace || record.namespace,
+    name: name || generateName,
+    generated: !name,
+    index,
+    body,
+    // Deleting a CRD would take all its instances along, so Helm never does.
+    has: (policy) => policies.includes(policy) && !isCrd(kind),
+  };
+}
+
+/** Whether an uninstall that was left unfinished has already run this hook. */
+function ranAlready({ info }: Release, { last_run }: StoredHook): boolean {
+  const sinceUninstallBegan = Date.parse(last_run?.started_at ?? '') >= Date.parse(info.deleted ?? '');
+  return info.status === 'uninstalling' && last_run?.phase === 'Succeeded' && sinceUninstallBegan;
+}
+
+/** The hooks of an event that are still to run: by weight, then by name. */
+export function hooksOf(record: Item, release: Release, event: string, catalog: Catalog): Hook[] {
+  const byName = (a = '', b = ''): number => Number(a > b) - Number(a < b);
+  return [...(release.hooks ?? []).entries()]
+    .filter(([, hook]) => hook.events?.includes(event) && !(event === 'pre-delete' && ranAlready(release, hook)))
+    .sort(([, a], [, b]) => (a.weight ?? 0) - (b.weight ?? 0) || byName(a.name, b.name))
+    .map(([index, hook]) => readHook(record, hook, index, catalog));
+}
+
+function needsOf(hook: Hook, catalog: Catalog): StepOf<'hook'>['needs'] {
+  const type = catalog.find(hook);
+  if (!type) return [];
+  const deletes = hook.has('before-hook-creation') || hook.has('hook-succeeded') || hook.has('hook-failed');
+  const object = toRef({ ...type, namespace: hook.namespace, name: hook.name, uid: '' });
+  return ['get', 'create', ...(deletes ? ['delete'] : [])].map((verb) => ({ verb, object }));
+}
+
+/** Starting and awaiting are separate steps, so that a hook that has gone again is never taken for one not yet run. */
+export function hookSteps(record: Item, release: Release, catalog: Catalog): StepOf<'hook'>[] {
+  return Object.entries(TIERS).flatMap(([event, tier]) => {
+    const step = (stage: StepOf<'hook'>['stage'], summary: string, hook?: Hook): StepOf<'hook'> => ({
+      id: `hook:${event}:${hook?.index ?? 'all'}:${stage}`,
+      type: 'hook',
+      tier,
+      summary,
+      record: toRef(record),
+      event,
+      stage,
+      index: hook?.index,
+      needs: hook && stage === 'start' ? needsOf(hook, catalog) : [],
+    });
+    const hooks = hooksOf(record, release, event, catalog);
+    const steps = hooks.flatMap((hook) => {
+      const replacing = hook.has('before-hook-creation') && !hook.generated ? ', in place of an earlier one' : '';
+      return [
+        step('start', `Create ${event} hook ${describe(hook)}${replacing}`, hook),
+        ...(runsToCompletion(hook) ? [step('await', `Wait for hook ${describe(hook)} to succeed`, hook)] : []),
+      ];
+    });
+    const tidies = hooks.some((hook) => hook.has('hook-succeeded'));
+    return tidies ? [...steps, step('tidy', `Delete the ${event} hooks that are marked hook-succeeded`)] : steps;
+  });
+}

@@ -1,0 +1,147 @@
+import type { Item } from '../../kube/item.ts';
+import type { Reader } from '../../kube/reader.ts';
+import { BlockedError, InputError } from '../../model/errors.ts';
+import { parseManifests } from '../../model/manifests.ts';
+import type { Playbook } from '../../model/plan.ts';
+import { describe, toRef } from '../../model/ref.ts';
+import { type StepOf, TIER } from '../../model/steps.ts';
+import type { TargetOf } from '../../model/targets.ts';
+import { findMembers, locate } from '../named.ts';
+import { HELM_HOOK, HOOK_STAMP, hookSteps } from '../records/helm-hooks.ts';
+import { decodeRelease, malformedRelease, type Release } from '../records/helm-release.ts';
+import { holdersLast } from '../records/holders.ts';
+import type { Member, Scope, TargetPlanner } from '../scope.ts';
+import { select } from '../select.ts';
+
+type Helm = TargetOf<'helm'>;
+type Revision = { record: Item; release: Release };
+
+const STORAGE_KINDS = ['Secret', 'ConfigMap'];
+
+const revisionOf = (record: Item): number => Number(/^sh\.helm\.release\.v1\..+\.v(\d+)$/.exec(record.name)?.[1]);
+
+/** Metadata of every revision, oldest first. */
+async function findRecords(reader: Reader, name: string, namespace: string): Promise<Item[]> {
+  const labels = { owner: 'helm', name };
+  const looks = await Promise.allSettled(
+    STORAGE_KINDS.map((kind) =>
+      select(reader, { kinds: [{ group: '', kind }], namespace, labels, where: (item) => revisionOf(item) > 0 }),
+    ),
+  );
+  const [records, rival] = looks.flatMap((look) => (look.status === 'fulfilled' && look.value[0] ? [look.value] : []));
+  if (rival) throw new InputError(`two releases are named ${namespace}/${name}: one in Secrets, one in ConfigMaps`);
+  // A storage that may not be read matters only if the release is not in the other.
+  for (const look of looks) {
+    if (look.status === 'rejected' && !(records && look.reason instanceof BlockedError)) throw look.reason;
+  }
+  return (records ?? []).sort((a, b) => revisionOf(a) - revisionOf(b));
+}
+
+/** The latest revision first. After a failed upgrade, objects of those back to the deployed one are still there. */
+function readRevisions(reader: Reader, records: Item[], name: string): Promise<Revision[]> {
+  const deployed = records.findLastIndex((record) => record.labels.status === 'deployed');
+  const read = async (listed: Item): Promise<Revision> => {
+    const record = (await reader.get(listed)) ?? listed;
+    const release = decodeRelease(record);
+    if (release.name !== name) throw malformedRelease(record, 'it holds a release of another name');
+    return { record, release };
+  };
+  return Promise.all(records.slice(deployed).reverse().map(read));
+}
+
+function releaseOf({ annotations }: Item, namespace: string): string | undefined {
+  const name = annotations['meta.helm.sh/release-name'];
+  return name ? `${annotations['meta.helm.sh/release-namespace'] ?? namespace}/${name}` : undefined;
+}
+
+async function findObjects(reader: Reader, revisions: Revision[], name: string, namespace: string): Promise<Scope> {
+  const own = `${namespace}/${name}`;
+  const wanted = revisions.flatMap(({ record, release }) =>
+    parseManifests(release.manifest ?? '', `the manifest in ${describe(record)}`).map((object) => ({
+      name: locate(reader, object, namespace),
+      via: 'named' as const,
+      reason: `in revision ${revisionOf(record)} of release ${name}`,
+      declared: { labels: object.labels, annotations: object.annotations },
+    })),
+  );
+  const { members, absent } = await findMembers(reader, wanted);
+  // Helm marks all that it creates, but only since 3.2.
+  const marks = members.some(({ item }) => releaseOf(item, namespace) === own);
+  const judge = (member: Member): Member => {
+    const owner = releaseOf(member.item, namespace);
+    if (owner ? owner === own : !marks || member.item.manager === 'helm') return member;
+    const reason = owner ? `now belongs to release ${owner}` : "lacks the release's ownership annotations";
+    return { ...member, action: 'keep', reason };
+  };
+  return { members: members.map(judge), absent };
+}
+
+function recordMembers(records: Item[], { name, keepHistory }: Helm): Member[] {
+  return records.map((item) => ({
+    item,
+    via: 'named',
+    reason: keepHistory ? '--keep-history' : `record of release ${name}`,
+    action: keepHistory ? 'keep' : 'delete',
+    // Without the latest revision, Helm would take an older one for the release.
+    tier: item === records.at(-1) ? TIER.records + 1 : TIER.records,
+  }));
+}
+
+function statusStep(record: Item, status: string, tier: number, summary: string): StepOf<'release'> {
+  const write = { format: 'helm', input: status };
+  return { id: `helm:${status}`, type: 'release', tier, summary, object: toRef(record), record: write };
+}
+
+const hookKey = ({ kind, name }: { kind?: string; name?: string }): string => `${kind}/${name}`;
+
+/** `hooks` are those of every event: what an install hook left behind is the release's own too. */
+function withHooksAsBookkeeping(scope: Scope, hooks: string[]): Scope {
+  const isBookkeeping = (item: Item): boolean =>
+    HOOK_STAMP in item.annotations || (HELM_HOOK in item.annotations && hooks.includes(hookKey(item)));
+  return { ...scope, live: true, memory: hooks, isBookkeeping };
+}
+
+/** Every member was pinned at the first look, so a review only checks that the release is still the planned one. */
+function reviewed(records: Item[], previous: Playbook): Scope {
+  const planned = new Set(previous.objects.filter(({ via }) => via === 'named').map(({ uid }) => uid));
+  const newer = records.find(({ uid }) => !planned.has(uid));
+  if (newer && records.some(({ uid }) => planned.has(uid))) {
+    throw new BlockedError({
+      cause: 'release-changed',
+      message: `the release has gained revision ${revisionOf(newer)} since the plan`,
+      fix: 'Cancel this run. If the release should still go, run the same destroy again.',
+    });
+  }
+  return withHooksAsBookkeeping({ members: [] }, previous.memory as string[]);
+}
+
+export const helm: TargetPlanner<Helm> = async (target, { reader, namespace, previous }) => {
+  const { name, noHooks, keepHistory } = target;
+  const records = await findRecords(reader, name, namespace);
+  if (previous) return reviewed(records, previous);
+
+  const revisions = await readRevisions(reader, records, name);
+  if (!revisions[0]) return { members: [], notes: [`There is no Helm release ${name} in namespace ${namespace}.`] };
+  const { record, release } = revisions[0];
+  const { status } = release.info;
+  if (status === 'uninstalled') {
+    return {
+      members: recordMembers(records, target),
+      notes: ['The release is uninstalled: only its history is left.'],
+    };
+  }
+
+  const { members, absent } = await findObjects(reader, revisions, name, namespace);
+  const ifKept = keepHistory ? '' : ', if its record is kept';
+  const scope: Scope = {
+    members: [...recordMembers(records, target), ...holdersLast(members, record)],
+    absent,
+    steps: [
+      ...(noHooks ? [] : hookSteps(record, release, reader.catalog)),
+      statusStep(record, 'uninstalling', TIER.preDeleteHooks + 1, 'Mark the release as uninstalling'),
+      statusStep(record, 'uninstalled', TIER.records - 1, `Mark the release as uninstalled${ifKept}`),
+    ],
+    notes: status.startsWith('pending-') ? [`The release is ${status}: Helm may still be working on it.`] : [],
+  };
+  return withHooksAsBookkeeping(scope, (release.hooks ?? []).map(hookKey));
+};

@@ -1,0 +1,116 @@
+import { expect, it } from 'vitest';
+import { Winddown } from '../../../src/client.ts';
+import { cluster, eventually, newUser, user } from '../../support/e2e.ts';
+import { configMap, helmIn, hook, job, object } from './chart.ts';
+
+const settings = configMap('settings');
+
+it.concurrent('runs hooks one at a time, by weight and name, around the deletion', async () => {
+  const release = await helmIn();
+  const account = object('v1', 'ServiceAccount', 'z-backup', hook('pre-delete', -5, 'hook-succeeded'));
+  const first = job('b-first', hook('pre-delete', 2, 'hook-succeeded'));
+  const second = job('a-second', hook('pre-delete', 10));
+  const after = job('after', hook('post-delete'));
+  const both = configMap('both', hook('pre-install,post-delete'));
+  const all = [account, first, second, settings, after];
+  const standing = () => Promise.all(all.map(release.exists));
+  await release.install([...all, both]);
+  const installed = (await release.appears(both)).metadata.uid;
+
+  const run = await release.start();
+  await release.appears(first);
+  expect(await standing()).toEqual([true, true, false, true, false]);
+  await release.finish(first);
+  await release.appears(second);
+  expect(await standing()).toEqual([true, true, true, true, false]);
+  await release.finish(second);
+  await release.appears(after);
+  expect(await standing()).toEqual([false, false, true, false, true]);
+  expect((await release.appears(both)).metadata.uid).toBe(installed);
+  expect(await release.statuses()).toEqual(['shop uninstalling']);
+  await release.finish(after);
+
+  expect((await run.wait()).phase).toBe('succeeded');
+  expect((await release.appears(both)).metadata.uid).not.toBe(installed);
+  expect(await release.statuses()).toEqual([]);
+});
+
+it.concurrent('fails on a failed hook with the release intact, and --no-hooks gets past it', async () => {
+  const release = await helmIn();
+  const backup = job('backup', hook('pre-delete', 0, 'hook-failed'));
+  await release.install([settings, backup]);
+  const run = await release.start();
+  await release.finish(backup, 'Failed');
+
+  expect(await run.wait()).toMatchObject({ phase: 'failed', blockers: [{ cause: 'hook-failed' }] });
+  expect(await Promise.all([settings, backup].map(release.exists))).toEqual([true, false]);
+  expect(await release.statuses()).toEqual(['shop deployed']);
+
+  expect((await release.destroy({ noHooks: true })).phase).toBe('succeeded');
+  expect(await Promise.all([settings, backup].map(release.exists))).toEqual([false, false]);
+});
+
+it.concurrent('finishes a release that helm left uninstalling, and runs the hook that helm gave up on', async () => {
+  const release = await helmIn();
+  const backup = job('backup', hook('pre-delete'));
+  await release.install([settings, backup]);
+  await expect(release.helm('uninstall', 'shop', '--timeout', '1s')).rejects.toThrow();
+  expect(await release.statuses()).toEqual(['shop uninstalling']);
+
+  const run = await release.start();
+  await eventually(async () => 'winddown.dev/hook' in (await release.appears(backup)).metadata.annotations);
+  await release.finish(backup);
+  expect((await run.wait()).phase).toBe('succeeded');
+  expect(await release.statuses()).toEqual([]);
+});
+
+it.concurrent("never replaces someone else's namesake of a hook", async () => {
+  const release = await helmIn();
+  await release.install([settings, configMap('notice', hook('pre-delete'))]);
+  const theirs = await cluster.create(release.here(configMap('notice')));
+  const run = await release.start();
+  expect((await run.wait({ until: ({ phase }) => phase === 'blocked' })).blockers[0].cause).toBe('hook-exists');
+  await run.cancel();
+  expect((await cluster.get(theirs))?.metadata.uid).toBe(theirs.metadata.uid);
+  expect(await release.exists(settings)).toBe(true);
+});
+
+it.concurrent('refuses before any change if a post-delete hook may not be created', async () => {
+  const release = await helmIn();
+  const { namespace } = release;
+  await release.install([settings, job('after', hook('post-delete'))]);
+  const rbac = 'rbac.authorization.k8s.io';
+  const rules = [{ apiGroups: [''], resources: ['secrets', 'configmaps'], verbs: ['*'] }];
+  const binding = {
+    roleRef: { apiGroup: rbac, kind: 'Role', name: 'narrow' },
+    subjects: [{ kind: 'ServiceAccount', name: 'narrow', namespace }],
+  };
+  await cluster.apply(
+    [object(`${rbac}/v1`, 'Role', 'narrow', {}, { rules }), object(`${rbac}/v1`, 'RoleBinding', 'narrow', {}, binding)],
+    namespace,
+  );
+  const KUBECONFIG = cluster.kubeconfigFor({ token: await cluster.serviceAccountToken(namespace, 'narrow') });
+  const narrow = new Winddown({ env: { ...user.env, KUBECONFIG } });
+
+  const receipt = await (await narrow.destroy(release.request())).wait();
+  expect(receipt.phase).toBe('refused');
+  expect(receipt.blockers.map(({ message }) => message)).toContain(`not allowed to create Job ${namespace}/after`);
+  expect(await release.statuses()).toEqual(['shop deployed']);
+  expect((await (await narrow.destroy(release.request({ noHooks: true }))).wait()).phase).toBe('succeeded');
+});
+
+it('reattaches to a running hook after the worker is killed', async () => {
+  const [release, own] = await Promise.all([helmIn(), newUser()]);
+  const backup = job('backup', hook('pre-delete'));
+  await release.install([settings, backup]);
+  const { json } = await own.run(['destroy', 'helm', 'shop', '-n', release.namespace, '-y', '--detach', '-o', 'json']);
+  const { uid } = (await release.appears(backup)).metadata;
+  await own.kill('worker');
+  await release.finish(backup);
+  expect(await release.exists(settings)).toBe(true);
+
+  expect((await own.run(['status', json.run, '--wait'])).code).toBe(0);
+  expect((await release.get(backup))?.metadata.uid).toBe(uid);
+  expect(await release.exists(settings)).toBe(false);
+  expect(await release.statuses()).toEqual([]);
+});
