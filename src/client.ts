@@ -12,12 +12,20 @@ export { readManifests } from './client/files.ts';
 export type { RunHandle, WaitOptions } from './client/run-handle.ts';
 export type { RunExport } from './history/format.ts';
 export type { Blocker } from './model/blocker.ts';
-export { BlockedError, ConflictError, InputError, UnavailableError, UnknownRunError } from './model/errors.ts';
+export {
+  BlockedError,
+  ConflictError,
+  InputError,
+  TransientError,
+  UnavailableError,
+  UnknownRunError,
+} from './model/errors.ts';
 export { parseManifests } from './model/manifests.ts';
 export type { Phase } from './model/phase.ts';
-export type { Plan } from './model/plan.ts';
-export type { RunSummary, Status } from './model/receipt.ts';
+export type { ClusterInfo, Plan, PlannedCloudResource, PlannedObject } from './model/plan.ts';
+export type { Progress, RunSummary, Status } from './model/receipt.ts';
 export type { RequestInput as Request } from './model/request.ts';
+export type { ManifestObject } from './model/targets.ts';
 export type { Timeline, TimelineEntry } from './model/timeline.ts';
 export type { ListOptions, Snapshot } from './temporal/runs.ts';
 
@@ -30,7 +38,7 @@ export class Winddown {
   }
 
   /** What `destroy` would do. Changes nothing. Throws InputError, or BlockedError if the request would be refused. */
-  async plan(input: RequestInput): Promise<Plan> {
+  async plan(input: RequestInput, { user = this.#backend.user } = {}): Promise<Plan> {
     const backend = this.#backend;
     const request = parseInput(Request, input);
     const config = backend.configFor(request);
@@ -39,7 +47,7 @@ export class Winddown {
       const { planLocally } = await import('./planning/local.ts');
       return planLocally(request, config, { env: backend.env, files: backend.files });
     }
-    const run = await this.#start({ ...request, expectPlan: undefined }, backend.user, true);
+    const run = await this.#start({ ...request, expectPlan: undefined }, user, true);
     const { phase, blockers } = await run.wait({ until: (snapshot) => snapshot.phase === 'blocked' });
     const plan = phase === 'succeeded' ? await run.plan() : undefined;
     if (plan) return plan;
@@ -61,12 +69,18 @@ export class Winddown {
     return run;
   }
 
+  /** A handle on any run. A name that is unknown throws UnknownRunError once the handle is used. */
   run(name: string, { user = this.#backend.user } = {}): RunHandle {
     return new RunHandle(this.#backend, name, { user });
   }
 
   async list(options: ListOptions = {}): Promise<{ runs: RunSummary[]; next?: string }> {
     return (await this.#backend.runs()).list(options);
+  }
+
+  /** Throws UnavailableError unless Temporal answers. It starts the embedded engine if that is not running. */
+  async ping(): Promise<void> {
+    await (await this.#backend.runs()).ping();
   }
 
   async #start(request: Request, user: string, planOnly: boolean): Promise<RunHandle> {
@@ -84,7 +98,7 @@ export class Winddown {
         : undefined;
     const options = { by: user, cluster, planOnly, mostEvents: backend.mostEvents };
     const { run, joined } = await (await backend.runs(config)).start(request, options);
-    return new RunHandle(backend, run, { joined, user });
+    return new RunHandle(backend, run, { joined, user, reachedAt: Date.now() });
   }
 }
 

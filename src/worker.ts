@@ -1,75 +1,97 @@
-import { Client, Connection } from '@temporalio/client';
 import { NativeConnection } from '@temporalio/worker';
-import type { AccessSource } from './activities/environment.ts';
 import type { Cleanup } from './clouds/cleanup.ts';
-import { type CloudCredentials, isCloud } from './clouds/open.ts';
-import { Kube } from './kube/kube.ts';
-import { type ClusterChoice, type Env, loadClusterConfig } from './kube/kubeconfig.ts';
+import { isCloud } from './clouds/open.ts';
+import type { Env } from './kube/kubeconfig.ts';
 import { InputError, messageOf, UnavailableError } from './model/errors.ts';
-import { IDENTITY } from './temporal/names.ts';
-import { Parcels } from './temporal/parcels.ts';
+import { Metrics } from './ops/metrics.ts';
+import type { Address } from './ops/probes.ts';
+import { stopRequested } from './ops/signals.ts';
+import { Service } from './temporal/service.ts';
 import { loadTemporalSettings } from './temporal/settings.ts';
-import { createTemporalWorker } from './temporal/worker.ts';
+import { TemporalRuns } from './temporal/temporal-runs.ts';
+import { createTemporalWorker, installRuntime } from './temporal/worker.ts';
+import { observeSteps } from './worker/observe-steps.ts';
+import { openProfiles, type WorkerProfiles } from './worker/profiles.ts';
 
+export { z } from 'zod';
 export type { Cleanup, CleanupSession, CleanupStage, CloudAccess } from './clouds/cleanup.ts';
 export type { CloudResource } from './model/cloud.ts';
-export { BlockedError, InputError, TransientError } from './model/errors.ts';
+export { BlockedError, InputError, TransientError, UnavailableError } from './model/errors.ts';
+export { readWorkerConfig } from './worker/config.ts';
+export type { ActionDefinition, CleanupContext, CleanupDefinition, Found } from './worker/define.ts';
+export { defineAction, defineCleanup } from './worker/define.ts';
+export type { WorkerProfiles } from './worker/profiles.ts';
 
-export interface WorkerOptions {
-  /** The clusters that requests may name. Without one called `default`, that is the worker's own. */
-  clusters?: Record<string, ClusterChoice>;
-  /** The cloud credentials that requests may name. Without one called `default`, that is the worker's environment. */
-  clouds?: Record<string, Partial<CloudCredentials>>;
+export interface WorkerOptions extends WorkerProfiles {
   /** Your own cleanups, by the name that requests use. */
   cleanups?: Record<string, Cleanup>;
+  /** Where to serve `/metrics`, `/healthz` and `/livez` while the worker runs. Default: nowhere. */
+  metrics?: Address;
   /** Holds Temporal's client settings, and `WINDDOWN_TASK_QUEUE`. Default: `process.env`. */
   env?: Env;
 }
 
 export interface WinddownWorker {
-  /** Works until `stop` is called. */
+  /** Works until `stop` is called, then frees all that the worker holds. */
   run(): Promise<void>;
   /** Steps in flight stop sending and hand back what they have seen; any other worker carries on from there. */
   stop(): void;
 }
 
-function profileAccess({ clusters = {}, clouds = {}, env = process.env }: WorkerOptions): AccessSource {
-  const pick = <Profile>(profiles: Record<string, Profile>, field: string, name: string): Profile => {
-    const profile = Object.hasOwn(profiles, name) ? profiles[name] : undefined;
-    if (!profile) throw new InputError(`${field}: the worker has no profile named "${name}"`);
-    return profile;
-  };
-  const connections = new Map<string, Kube>();
-  return async ({ profile = 'default', cloudProfile = 'default' }) => {
-    const choice = pick<ClusterChoice>({ default: {}, ...clusters }, 'profile', profile);
-    const kube = connections.get(profile) ?? Kube.connect(loadClusterConfig(choice, env), env);
-    connections.set(profile, kube);
-    const cloud = pick<Partial<CloudCredentials>>({ default: { env }, ...clouds }, 'cloudProfile', cloudProfile);
-    return { kube, cloud: () => ({ env: {}, files: {}, ...cloud }) };
-  };
-}
-
-/** A worker for a shared Temporal service. */
-export async function createWorker(options: WorkerOptions = {}): Promise<WinddownWorker> {
+async function openWorker(options: WorkerOptions, ownsProcess: boolean): Promise<WinddownWorker> {
   const { cleanups = {}, env = process.env } = options;
   const reserved = Object.keys(cleanups).find(isCloud);
   if (reserved) throw new InputError(`cleanups: "${reserved}" is the name of a built-in cloud`);
-  const { connectionOptions, namespace, taskQueue } = loadTemporalSettings(env);
+  const { access, close } = openProfiles(options, env);
+  const settings = loadTemporalSettings(env);
+  const { connectionOptions, namespace, taskQueue } = settings;
+  const service = Service.connect(settings);
+  const runs = new TemporalRuns(service);
+  await runs.ping();
+
+  // No sooner: a runtime that has never had a connection would keep a process alive that has failed to start.
+  if (ownsProcess) installRuntime();
   const connection = await NativeConnection.connect(
     connectionOptions as Parameters<typeof NativeConnection.connect>[0],
   ).catch((error: unknown) => {
-    throw new UnavailableError(
-      `cannot reach Temporal at ${connectionOptions.address ?? 'localhost:7233'}: ${messageOf(error)}`,
-    );
+    throw new UnavailableError(`cannot reach Temporal at ${service.address}: ${messageOf(error)}`);
   });
-  const clientConnection = Connection.lazy(connectionOptions as Parameters<typeof Connection.lazy>[0]);
-  const parcels = new Parcels(new Client({ connection: clientConnection, namespace, identity: IDENTITY }));
-  const worker = await createTemporalWorker(
-    { access: profileAccess(options), cleanups, parcels },
-    { connection, namespace, taskQueue },
-  );
-  return {
-    run: () => worker.run().finally(() => connection.close()),
-    stop: () => worker.getState() === 'RUNNING' && worker.shutdown(),
+  const metrics = new Metrics(runs);
+  let probes: { close(): Promise<void> } | undefined;
+  const free = async (): Promise<void> => {
+    await Promise.all([connection.close(), probes?.close(), close()]);
   };
+  try {
+    if (options.metrics) {
+      const { serveProbes } = await import('./ops/probes.ts');
+      probes = await serveProbes(options.metrics, { metrics, check: () => runs.ping() });
+    }
+    const worker = await createTemporalWorker(
+      { access, cleanups, parcels: service.parcels },
+      { connection, namespace, taskQueue, interceptors: { activity: [observeSteps(metrics.registry)] } },
+    );
+    const stopped = Promise.withResolvers<void>();
+    return {
+      run() {
+        const working = worker.run();
+        void stopped.promise.then(() => worker.getState() === 'RUNNING' && worker.shutdown());
+        return working.finally(free);
+      },
+      stop: () => stopped.resolve(),
+    };
+  } catch (error) {
+    await free();
+    throw error;
+  }
+}
+
+/** A worker for a shared Temporal service. Signals, and where Temporal's SDK logs, are left to the caller. */
+export const createWorker = (options: WorkerOptions = {}): Promise<WinddownWorker> => openWorker(options, false);
+
+/** Makes this process a worker, as `winddown worker` does: with JSON logs, until SIGTERM or SIGINT. */
+export async function runWorker(options: WorkerOptions = {}): Promise<void> {
+  const stopping = stopRequested();
+  const worker = await openWorker(options, true);
+  void stopping.then(worker.stop);
+  await worker.run();
 }

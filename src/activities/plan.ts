@@ -1,5 +1,7 @@
+import { InputError } from '../model/errors.ts';
+import { DEFAULT_PROFILE } from '../model/profiles.ts';
 import { parseInput, Request } from '../model/request.ts';
-import type { Activities } from '../model/run.ts';
+import type { Activities, RunRef } from '../model/run.ts';
 import { initialOutcomes, makePlan } from '../planning/plan.ts';
 import { blockersOf, currentExecution, heartbeating, reachCluster, retryable, toHead } from './attempt.ts';
 import type { Environment } from './environment.ts';
@@ -8,6 +10,14 @@ function refusalsOf(error: unknown): { refusals: NonNullable<ReturnType<typeof b
   const refusals = blockersOf(error);
   if (!refusals) throw retryable(error);
   return { refusals };
+}
+
+/** Credentials are chosen by the run's profiles, so those must be the ones that its request shows. */
+function checkProfiles(run: RunRef, request: Request): void {
+  for (const field of ['profile', 'cloudProfile'] as const) {
+    if ((run[field] ?? DEFAULT_PROFILE) !== (request[field] ?? DEFAULT_PROFILE))
+      throw new InputError(`${field}: the run and its request name different profiles`);
+  }
 }
 
 /** The activities that only read. */
@@ -21,6 +31,7 @@ export function planningActivities(environment: Environment): Pick<Activities, '
       heartbeating(async () => {
         // Whoever can reach Temporal can start a workflow, so the client's validation does not count.
         const request = parseInput(Request, await parcels.open(parcel, currentExecution()));
+        checkProfiles(run, request);
         const reached = await reachCluster(environment, run);
         const started = Date.now();
         const playbook = await makePlan(request, { ...reached, cluster: run.cluster, checkPermissions: !planOnly });

@@ -4,6 +4,7 @@ import { addDestroyCommands } from './commands/destroy.ts';
 import { addEngineCommand } from './commands/engine.ts';
 import { addHistoryCommands } from './commands/history.ts';
 import { addRunCommands } from './commands/runs.ts';
+import { addServeCommand } from './commands/serve.ts';
 import { addSteeringCommands } from './commands/steering.ts';
 import { addWorkerCommand } from './commands/worker.ts';
 import { EXIT, reportError } from './exit.ts';
@@ -22,6 +23,7 @@ function createProgram(): Command {
   addSteeringCommands(program);
   addHistoryCommands(program);
   addWorkerCommand(program);
+  addServeCommand(program);
   addEngineCommand(program);
   return program;
 }

@@ -25,6 +25,17 @@ export const commaList = (value: string, earlier: string[] = []): string[] => [
   ...value.split(',').map((each) => each.trim()),
 ];
 
+export function portNumber(value: string): number {
+  if (!/^\d+$/.test(value) || Number(value) > 65535) throw new InvalidArgumentError('It must be from 0 to 65535.');
+  return Number(value);
+}
+
+/** An empty host would bind every interface, and is more likely an unset variable. */
+export function hostName(value: string): string {
+  if (!value.trim()) throw new InvalidArgumentError('It must be an address, such as 127.0.0.1 or 0.0.0.0.');
+  return value;
+}
+
 export function withClusterFlags(command: Command): Command {
   return command.option('--kubeconfig <file>', 'as in kubectl').option('--context <name>', 'as in kubectl');
 }

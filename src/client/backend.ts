@@ -36,6 +36,9 @@ function userName(env: Env): string {
   }
 }
 
+export const isShared = (env: Env): boolean =>
+  !!(env.TEMPORAL_ADDRESS || env.TEMPORAL_PROFILE || env.TEMPORAL_CONFIG_FILE);
+
 /** Where a client's runs live, and whose credentials they use. */
 export class Backend {
   readonly env: Env;
@@ -53,7 +56,7 @@ export class Backend {
     this.files = Object.fromEntries(
       Object.entries(options.credentialFiles ?? {}).map(([flag, path]) => [flag, resolve(path)]),
     );
-    this.shared = !!(this.env.TEMPORAL_ADDRESS || this.env.TEMPORAL_PROFILE || this.env.TEMPORAL_CONFIG_FILE);
+    this.shared = isShared(this.env);
   }
 
   /** On the embedded engine, `config` is handed over with each call. */

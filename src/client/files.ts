@@ -1,9 +1,11 @@
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { z } from 'zod';
 import { InputError, messageOf } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import { parseDocuments, parseManifests } from '../model/manifests.ts';
+import { parseInput } from '../model/request.ts';
 import type { ManifestObject } from '../model/targets.ts';
 
 const STDIN = '-';
@@ -34,6 +36,16 @@ export async function readDocument(path: string): Promise<unknown> {
   const documents = parseDocuments(await readText(path), labelOf(path), { uniqueKeys: true });
   if (documents.length !== 1) throw new InputError(`${labelOf(path)} must hold one document, not ${documents.length}`);
   return documents[0]?.value;
+}
+
+/** A configuration file. An error names the file and the field. */
+export async function readSettings<Schema extends z.ZodType>(path: string, schema: Schema): Promise<z.infer<Schema>> {
+  const document = await readDocument(path);
+  try {
+    return parseInput(schema, document);
+  } catch (error) {
+    throw new InputError(`${labelOf(path)}: ${messageOf(error)}`);
+  }
 }
 
 async function filesAt(path: string, recursive: boolean): Promise<string[]> {

@@ -29,8 +29,11 @@ export class RunHandle {
   readonly joined: boolean;
   readonly #backend: Backend;
   readonly #user: string;
+  /** When Temporal last answered about this run. */
+  #reachedAt: number;
 
-  constructor(backend: Backend, name: string, { joined = false, user = backend.user } = {}) {
+  constructor(backend: Backend, name: string, { joined = false, user = backend.user, reachedAt = 0 } = {}) {
+    this.#reachedAt = reachedAt;
     this.#backend = backend;
     this.name = name;
     this.joined = joined;
@@ -66,16 +69,15 @@ export class RunHandle {
   async *follow(signal?: AbortSignal): AsyncGenerator<Snapshot> {
     const runs = await this.#backend.runs();
     let last = '';
-    let reachedAt = this.joined ? 0 : Date.now();
     for (let waitMs = FIRST_POLL_MS; ; waitMs = Math.min(2 * waitMs, SLOWEST_POLL_MS)) {
       signal?.throwIfAborted();
       const snapshot = await runs.poll(this.name, waitMs).catch((error: unknown) => {
         const mayPass = error instanceof UnavailableError && error.message.startsWith('cannot reach');
-        if (!mayPass || Date.now() - reachedAt > OUTAGE_MS) throw error;
+        if (!mayPass || Date.now() - this.#reachedAt > OUTAGE_MS) throw error;
         return sleep(250, undefined);
       });
       if (!snapshot) continue;
-      reachedAt = Date.now();
+      this.#reachedAt = Date.now();
       if (isFinal(snapshot.phase)) return yield snapshot;
       const current = JSON.stringify(snapshot);
       if (current !== last) yield snapshot;

@@ -33,6 +33,8 @@ export interface CleanupSession {
   /** Whose resources these credentials reach. A run stops if this differs from what its plan recorded. */
   account: string;
   stages: CleanupStage[];
+  /** Its resources stand for things to do. They are done last, once all else is gone, and not looked for again. */
+  action?: boolean;
   /**
    * Lists afresh what the target owns in one stage, including what is still being deleted; changes nothing.
    * An empty answer confirms absence. `known` is all that the run has seen so far, in any stage, for resources

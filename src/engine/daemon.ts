@@ -9,10 +9,11 @@ import { NativeConnection } from '@temporalio/worker';
 import { toMs } from '../model/duration.ts';
 import { messageOf, UnavailableError } from '../model/errors.ts';
 import { DEFAULT_TASK_QUEUE } from '../model/run.ts';
+import { log } from '../ops/log.ts';
 import { IDENTITY } from '../temporal/names.ts';
-import { Service } from '../temporal/service.ts';
+import { QUICK_RECONNECT, Service } from '../temporal/service.ts';
 import { TemporalRuns } from '../temporal/temporal-runs.ts';
-import { createTemporalWorker, installRuntime, log } from '../temporal/worker.ts';
+import { createTemporalWorker, installRuntime } from '../temporal/worker.ts';
 import { sealingCodec } from './codec.ts';
 import { EmbeddedRuns } from './embedded-runs.ts';
 import { Grants } from './grants.ts';
@@ -36,10 +37,9 @@ export async function startDaemon(home: Home, key: Buffer, server: EmbeddedServe
     payloadCodecs: [sealingCodec(key)],
     failureConverterPath: fileURLToPath(new URL('../../dist/engine/failure-converter.js', import.meta.url)),
   };
-  const channelArgs = { 'grpc.initial_reconnect_backoff_ms': 100, 'grpc.max_reconnect_backoff_ms': 500 };
   const client = new Client({
     identity: IDENTITY,
-    connection: Connection.lazy({ address, channelArgs }),
+    connection: Connection.lazy({ address, channelArgs: QUICK_RECONNECT }),
     namespace: NAMESPACE,
     dataConverter,
   });

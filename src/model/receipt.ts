@@ -11,6 +11,8 @@ export const RunSummary = z.object({
   target: z.string(),
   cluster: ClusterInfo,
   profile: z.string().optional(),
+  /** Absent if the run can use no cloud credentials. */
+  cloudProfile: z.string().optional(),
   requestedBy: z.string(),
   startedAt: z.iso.datetime(),
   finishedAt: z.iso.datetime().optional(),

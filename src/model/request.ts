@@ -4,7 +4,7 @@ import { InputError } from './errors.ts';
 import { MARKER_FAMILIES } from './markers.ts';
 import { Target } from './targets.ts';
 
-const ProfileName = z.string().regex(/^[a-zA-Z0-9][\w-]{0,62}$/, 'must be a profile name, not a path or URL');
+export const ProfileName = z.string().regex(/^[a-zA-Z0-9][\w-]{0,62}$/, 'must be a profile name, not a path or URL');
 
 /** Options that decide what goes. Two requests for one target conflict if these differ. */
 const scopeOptions = {

@@ -26,6 +26,7 @@ export const TIER = {
   records: 105,
   recordHolders: 110,
   verify: 200,
+  actions: 210,
   /** The `goneTier` of a root that its operator keeps on purpose. The run waits neither for it nor for what it owns. */
   afterRun: 300,
 } as const;

@@ -10,17 +10,18 @@ export type OpenCleanup = (provider: string, scope: unknown) => Promise<CleanupS
 
 type Planned = Pick<Playbook, 'cleanups' | 'cloud' | 'steps'>;
 
-function stepsOf(provider: string, { stages }: CleanupSession, gracePeriodMs: number | undefined): Step[] {
+function stepsOf(provider: string, { stages, action }: CleanupSession, gracePeriodMs: number | undefined): Step[] {
   const step = (stage: string | undefined, after: string[]): Step => ({
     id: cleanupStepId(provider, stage),
     type: 'cleanup',
-    tier: TIER.cleanup,
+    tier: action ? TIER.actions : TIER.cleanup,
     summary: stage ? `Clean up ${provider}: ${stage}` : `Confirm that nothing is left in ${provider}`,
     gracePeriodMs,
     provider,
     stage,
     after: after.map((name) => cleanupStepId(provider, name)),
   });
+  if (action) return stages.map(({ name, after }) => ({ ...step(name, after), summary: `Run action ${provider}` }));
   const names = stages.map(({ name }) => name);
   return [...stages.map(({ name, after }) => step(name, after)), step(undefined, names)];
 }
@@ -42,6 +43,10 @@ export async function planCleanups(wanted: WantedCleanup[], open: OpenCleanup): 
       session.close?.();
     }
   }
+  // Cleanup steps that follow one another would otherwise run side by side.
+  const removals = planned.steps.filter(({ tier }) => tier === TIER.cleanup).map(({ id }) => id);
+  for (const step of planned.steps)
+    if (step.type === 'cleanup' && step.tier === TIER.actions) step.after.push(...removals);
   if (planned.cloud.length > LIMITS.cloudResources) {
     throw new InputError(`the scope has more than the limit of ${LIMITS.cloudResources} cloud resources`);
   }

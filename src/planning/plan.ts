@@ -1,6 +1,7 @@
+import { isCloud } from '../clouds/open.ts';
 import type { Kube } from '../kube/kube.ts';
 import { Reader } from '../kube/reader.ts';
-import { BlockedError } from '../model/errors.ts';
+import { BlockedError, InputError } from '../model/errors.ts';
 import { describeTarget } from '../model/identity.ts';
 import { MARK } from '../model/outcomes.ts';
 import type { ClusterInfo, Playbook } from '../model/plan.ts';
@@ -29,6 +30,9 @@ export async function makePlan(request: Request, planning: Planning): Promise<Pl
   const scope = await scopeOf({ reader, request, cluster });
   checkObjectLimit(scope.members.length);
 
+  // Its target is what ties a cloud's resources to a cluster that may go.
+  const cloud = request.cleanups.find(({ name }) => isCloud(name));
+  if (cloud) throw new InputError(`cleanups: ${cloud.name} is cleaned up only through the hypershift target`);
   const requested = request.cleanups.map(({ name, scope }) => ({ provider: name, scope }));
   const seeds = scope.members.map(({ item }) => item);
   const [graph, cleanups] = await Promise.all([

@@ -2,7 +2,9 @@ import { type WorkflowExecutionDescription, WorkflowNotFoundError } from '@tempo
 import { decodeFromPayloadsAtIndex, decodeMapFromPayloads } from '@temporalio/common/internal/internal-non-workflow';
 import type { Blocker } from '../model/blocker.ts';
 import { InputError, UnknownRunError } from '../model/errors.ts';
+import { fingerprint } from '../model/identity.ts';
 import { isFinal } from '../model/phase.ts';
+import { fieldOutside } from '../model/profiles.ts';
 import type { Progress, RunSummary } from '../model/receipt.ts';
 import { type Beat, DESTROY_WORKFLOW, type RunMemo } from '../model/run.ts';
 import { workflowIdOfRun } from './names.ts';
@@ -63,12 +65,13 @@ async function listPage(service: Service, filter: string, pageSize: number, curs
     }),
   );
   const found = await Promise.all(
-    executions.map(async ({ memo, status, execution }) => {
+    executions.map(async ({ memo, status, execution }, at) => {
       const fields = await decodeMapFromPayloads(client.options.loadedDataConverter, memo?.fields).catch(
         () => undefined,
       );
       if (!fields?.summary || fields.planOnly) return [];
-      return [{ summary: summaryOf(fields as unknown as RunMemo, status === RUNNING), runId: execution?.runId ?? '' }];
+      const summary = summaryOf(fields as unknown as RunMemo, status === RUNNING);
+      return [{ summary, runId: execution?.runId ?? '', at }];
     }),
   );
   return { found: found.flat(), next: Buffer.from(nextPageToken ?? []).toString('base64url') || undefined };
@@ -88,20 +91,45 @@ export async function locate(service: Service, run: string): Promise<Located> {
   throw new UnknownRunError(`there is no run "${run}": winddown list shows their names`);
 }
 
+/** Temporal reports a garbled page token as a fault of its own, so a cursor carries a checksum. */
+const toCursor = (pageToken: string): string => `${pageToken}.${fingerprint(pageToken, 8)}`;
+
+function pageTokenOf(cursor: string): string {
+  const [pageToken = ''] = cursor.split('.');
+  if (toCursor(pageToken) !== cursor) throw new InputError('cursor: is not one that a list returned');
+  return pageToken;
+}
+
+function filterOf({ taskQueue }: Service, { phases, since }: ListOptions): string {
+  const open = "ExecutionStatus = 'Running'";
+  const ours = `TaskQueue = ${JSON.stringify(taskQueue)}`;
+  if (phases?.length && !phases.some(isFinal)) return `${ours} AND ${open}`;
+  if (!since) return ours;
+  if (Number.isNaN(Date.parse(since))) throw new InputError('since: must be an ISO 8601 time');
+  return `${ours} AND (${open} OR CloseTime >= '${new Date(since).toISOString()}')`;
+}
+
 export async function listRuns(service: Service, options: ListOptions): Promise<{ runs: RunSummary[]; next?: string }> {
   const { phases, limit = Number.POSITIVE_INFINITY } = options;
-  if (options.cursor && !/^[\w-]+$/.test(options.cursor))
-    throw new InputError('cursor: is not one that a list returned');
-  const onlyOpen = phases?.length && !phases.some(isFinal) ? " AND ExecutionStatus = 'Running'" : '';
-  const filter = `TaskQueue = ${JSON.stringify(service.taskQueue)}${onlyOpen}`;
+  if (options.limit !== undefined && !(Number.isInteger(limit) && limit > 0))
+    throw new InputError('limit: must be a whole number above 0');
+  const filter = filterOf(service, options);
+  const wanted = (summary: RunSummary): boolean =>
+    (!phases?.length || phases.includes(summary.phase)) && !fieldOutside(options, summary);
   const runs: RunSummary[] = [];
-  let { cursor } = options;
-  do {
-    const { found, next } = await listPage(service, filter, Math.min(limit - runs.length, PAGE_SIZE), cursor);
-    runs.push(...found.map(({ summary }) => summary).filter(({ phase }) => !phases?.length || phases.includes(phase)));
+  let cursor = options.cursor ? pageTokenOf(options.cursor) : undefined;
+  for (let pageSize = Math.min(limit, PAGE_SIZE); ; ) {
+    const { found, next } = await listPage(service, filter, pageSize, cursor);
+    const matches = found.filter(({ summary }) => wanted(summary));
+    // A cursor can only point at the end of a page, so one with too many matches is read again, shorter.
+    const surplus = matches[limit - runs.length];
+    pageSize = surplus?.at ?? PAGE_SIZE;
+    if (surplus) continue;
+    runs.push(...matches.map(({ summary }) => summary));
     cursor = next;
-  } while (cursor && runs.length < limit);
-  return { runs: runs.sort((a, b) => b.startedAt.localeCompare(a.startedAt)), next: cursor };
+    if (!cursor || runs.length === limit) break;
+  }
+  return { runs: runs.sort((a, b) => b.startedAt.localeCompare(a.startedAt)), next: cursor && toCursor(cursor) };
 }
 
 /** What the steps in flight said in their last heartbeats. */

@@ -1,6 +1,7 @@
 import type { RunExport } from '../history/format.ts';
 import type { Phase } from '../model/phase.ts';
 import type { ClusterInfo, Plan } from '../model/plan.ts';
+import type { ProfileLimits } from '../model/profiles.ts';
 import type { Progress, RunSummary, Status } from '../model/receipt.ts';
 import type { Request } from '../model/request.ts';
 import type { Decision } from '../model/run.ts';
@@ -20,8 +21,10 @@ export interface Started {
   joined: boolean;
 }
 
-export interface ListOptions {
+export interface ListOptions extends ProfileLimits {
   phases?: Phase[];
+  /** Leaves out runs that ended before this ISO 8601 time. */
+  since?: string;
   /** Default: all. */
   limit?: number;
   /** The `next` of the previous page. */
@@ -33,6 +36,8 @@ export type Snapshot = Status | (RunSummary & { progress: Progress[] });
 
 /** What the client needs of an engine. Arguments and results are plain JSON, so it can be called over a socket. */
 export interface Runs {
+  /** Throws UnavailableError unless Temporal answers. */
+  ping(): Promise<void>;
   start(request: Request, options: StartOptions): Promise<Started>;
   /** Answers as soon as the run has ended, or after `waitMs`. */
   poll(run: string, waitMs: number): Promise<Snapshot>;

@@ -1,8 +1,28 @@
-import { type Client, isGrpcServiceError } from '@temporalio/client';
+import {
+  Client,
+  Connection,
+  defaultGrpcRetryOptions,
+  isGrpcServiceError,
+  makeGrpcRetryInterceptor,
+  NamespaceNotFoundError,
+} from '@temporalio/client';
 import { UnavailableError } from '../model/errors.ts';
+import { IDENTITY } from './names.ts';
 import { Parcels } from './parcels.ts';
+import type { TemporalSettings } from './settings.ts';
 
-const GRPC = { CANCELLED: 1, DEADLINE_EXCEEDED: 4, PERMISSION_DENIED: 7, UNAVAILABLE: 14, UNAUTHENTICATED: 16 };
+const GRPC = {
+  CANCELLED: 1,
+  DEADLINE_EXCEEDED: 4,
+  PERMISSION_DENIED: 7,
+  RESOURCE_EXHAUSTED: 8,
+  UNAVAILABLE: 14,
+  UNAUTHENTICATED: 16,
+};
+/** About two seconds of trying. The SDK's ten attempts take over half a minute. */
+const UNAVAILABLE_ATTEMPTS = 5;
+/** By default gRPC waits up to two minutes before it notices that a server is back. */
+export const QUICK_RECONNECT = { 'grpc.initial_reconnect_backoff_ms': 100, 'grpc.max_reconnect_backoff_ms': 500 };
 
 function grpcErrorIn(error: unknown): { code: number; details: string } | undefined {
   if (isGrpcServiceError(error)) return error;
@@ -23,12 +43,36 @@ export class Service {
     this.parcels = new Parcels(client);
   }
 
+  /** Connects at the first call. An idle connection does not keep the process running. */
+  static connect({ connectionOptions, namespace, taskQueue }: TemporalSettings): Service {
+    const { delayFunction, retryableDecider } = defaultGrpcRetryOptions();
+    const retry = makeGrpcRetryInterceptor({
+      delayFunction,
+      retryableDecider: (attempt, status) =>
+        retryableDecider(attempt, status) && (status.code !== GRPC.UNAVAILABLE || attempt < UNAVAILABLE_ATTEMPTS),
+    });
+    const connection = Connection.lazy({
+      ...(connectionOptions as Parameters<typeof Connection.lazy>[0]),
+      channelArgs: QUICK_RECONNECT,
+      interceptors: [retry],
+    });
+    return new Service(
+      new Client({ connection, namespace, identity: IDENTITY }),
+      taskQueue,
+      connection.options.address,
+    );
+  }
+
   /** `timeoutMessage` replaces "cannot reach Temporal" where a timeout more likely has another cause. */
   async within<Result>(timeoutMs: number, call: () => Promise<Result>, timeoutMessage?: string): Promise<Result> {
     try {
       return await this.client.withDeadline(Date.now() + timeoutMs, call);
     } catch (error) {
       const grpc = grpcErrorIn(error);
+      if (error instanceof NamespaceNotFoundError || /^Namespace .* not found/.test(grpc?.details ?? '')) {
+        const { namespace } = this.client.options;
+        throw new UnavailableError(`Temporal at ${this.address} has no namespace "${namespace}"`, { cause: error });
+      }
       if (!grpc || !Object.values(GRPC).includes(grpc.code)) throw error;
       const timedOut = grpc.code === GRPC.DEADLINE_EXCEEDED || grpc.code === GRPC.CANCELLED;
       const message = (timedOut && timeoutMessage) || `cannot reach Temporal at ${this.address}: ${grpc.details}`;

@@ -4,6 +4,7 @@ import { BlockedError, ConflictError, InputError, UnavailableError } from '../mo
 import { describeTarget, fingerprint, identify } from '../model/identity.ts';
 import { isFinal } from '../model/phase.ts';
 import type { ClusterInfo } from '../model/plan.ts';
+import { DEFAULT_PROFILE, profilesOf } from '../model/profiles.ts';
 import type { Request } from '../model/request.ts';
 import {
   type Activities,
@@ -25,7 +26,7 @@ const INLINE_REQUEST_CHARACTERS = 200_000;
 
 /** Asks a worker which cluster a profile reaches. */
 export async function identifyProfile(service: Service, profile: string | undefined): Promise<ClusterInfo> {
-  const handle = await service.within(CALL_MS, () =>
+  const handle = await service.within(2 * CALL_MS, () =>
     service.client.workflow.start<Activities['identify']>(IDENTIFY_WORKFLOW, {
       workflowId: `winddown-identify-${crypto.randomUUID()}`,
       taskQueue: service.taskQueue,
@@ -71,6 +72,7 @@ function toInput(name: string, request: Request, options: StartOptions & { clust
         target,
         cluster,
         profile,
+        cloudProfile: profilesOf(request).cloudProfile,
         requestedBy: by,
         startedAt,
         blockers: [],
@@ -123,7 +125,9 @@ export async function startRun(
     const open = await describeWorkflow(service, workflowId);
     if (!open) throw new ConflictError(`workflow ${workflowId} is open, but is no run of winddown`);
     if (isFinal(open.summary.phase)) continue;
-    if (open.scope !== identity.scope) {
+    // Two profiles may reach one cluster with different rights, and whoever joins a run may approve it.
+    const sameProfile = (open.summary.profile ?? DEFAULT_PROFILE) === (request.profile ?? DEFAULT_PROFILE);
+    if (open.scope !== identity.scope || !sameProfile) {
       const { run } = open.summary;
       throw new ConflictError(
         `run ${run} is open for this target with other options: follow it, or winddown cancel ${run}`,

@@ -1,10 +1,4 @@
-import {
-  Client,
-  Connection,
-  WorkflowFailedError,
-  WorkflowNotFoundError,
-  WorkflowUpdateFailedError,
-} from '@temporalio/client';
+import { WorkflowFailedError, WorkflowNotFoundError, WorkflowUpdateFailedError } from '@temporalio/client';
 import { LRUCache } from 'lru-cache';
 import type { RunExport } from '../history/format.ts';
 import type { Env } from '../kube/kubeconfig.ts';
@@ -16,7 +10,6 @@ import type { Request } from '../model/request.ts';
 import { type Decision, type RunState, STATE_QUERY } from '../model/run.ts';
 import { toPlan, toStatus } from '../model/views.ts';
 import { CALL_MS, type Located, listRuns, locate, noWorkerBlocker, progressOf, stallOf } from './executions.ts';
-import { IDENTITY } from './names.ts';
 import type { Execution } from './parcels.ts';
 import type { ListOptions, Runs, Snapshot, Started, StartOptions } from './runs.ts';
 import { Service } from './service.ts';
@@ -46,10 +39,12 @@ export class TemporalRuns implements Runs {
   }
 
   static connect(env: Env): TemporalRuns {
-    const { connectionOptions, namespace, taskQueue } = loadTemporalSettings(env);
-    const connection = Connection.lazy(connectionOptions as Parameters<typeof Connection.lazy>[0]);
-    const client = new Client({ connection, namespace, identity: IDENTITY });
-    return new TemporalRuns(new Service(client, taskQueue, connection.options.address));
+    return new TemporalRuns(Service.connect(loadTemporalSettings(env)));
+  }
+
+  async ping(): Promise<void> {
+    const { workflowService, options } = this.service.client;
+    await this.service.within(CALL_MS, () => workflowService.describeNamespace({ namespace: options.namespace }));
   }
 
   async start(request: Request, options: StartOptions, prepare: (run: string) => void = () => {}): Promise<Started> {

@@ -1,13 +1,10 @@
 import type { DataConverter } from '@temporalio/common';
 import { type Logger, type NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
-import { pino } from 'pino';
 import type { Environment } from '../activities/environment.ts';
 import { createActivities } from '../activities/index.ts';
+import { log } from '../ops/log.ts';
 import { WORKFLOW_BUNDLE } from './bundle.ts';
 import { IDENTITY } from './names.ts';
-
-/** JSON lines on stderr. */
-export const log = pino({ level: process.env.WINDDOWN_LOG_LEVEL ?? 'info', base: undefined }, process.stderr);
 
 /** Sends the SDK's logs to ours, and leaves signals to the caller. It can be called once, before any connection. */
 export function installRuntime(): void {

@@ -8,7 +8,7 @@ import {
   setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
-import { PAGE_SIGNAL, type Page, type RunInput, type RunState, STATE_QUERY } from '../model/run.ts';
+import { BAD_INPUT, PAGE_SIGNAL, type Page, type RunInput, type RunState, STATE_QUERY } from '../model/run.ts';
 import { errorBlocker, runActivity } from './activities.ts';
 import { obtainApproval } from './approval.ts';
 import { interpret } from './interpreter.ts';
@@ -48,6 +48,11 @@ async function settle(run: Run): Promise<void> {
 
 async function conduct(run: Run): Promise<RunState> {
   const { state, input } = run;
+  // Only an earlier execution may pass a plan. One from outside has met none of the worker's checks.
+  if ((state.approved || state.playbook) && !workflowInfo().continuedFromExecutionRunId) {
+    Object.assign(state, { approved: undefined, playbook: undefined, pending: [], outcomes: '' });
+    run.end('refused', [{ cause: BAD_INPUT, message: 'a new run cannot bring its own plan', fix: 'Send a request.' }]);
+  }
   await receivePages(run);
   if (!state.approved) await obtainApproval(run);
   else if (state.playbook && 'id' in state.playbook) {

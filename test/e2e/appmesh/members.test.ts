@@ -112,7 +112,13 @@ it.concurrent('waits with a VirtualGateway for its own routes, beside a controll
   const route = await m.member('GatewayRoute', {}, { virtualGatewayRef: refTo(gateway) });
   const other = await m.member('GatewayRoute', {}, { virtualGatewayRef: { ...refTo(gateway), uid: 'earlier' } });
   const cleanup = () => t.expectGone(route);
-  const operator = await startOperator(cluster, { apiVersion, kind: 'VirtualGateway', finalizer: ROUTES, namespace, cleanup });
+  const operator = await startOperator(cluster, {
+    apiVersion,
+    kind: 'VirtualGateway',
+    finalizer: ROUTES,
+    namespace,
+    cleanup,
+  });
   onTestFinished(operator.stop);
 
   await t.run(m.request({ name: 'virtualgateway/edge', namespace, deleteMembers: true }));
@@ -125,7 +131,9 @@ it.concurrent('waits with a VirtualGateway for its own routes, beside a controll
 it.concurrent('holds a Mesh that has no finalizer, and refuses to strand a kept member', async () => {
   const m = await mesh([]);
   const node = await m.member('VirtualNode');
-  await expect(t.plan({ ...m.request({ deleteMembers: true }), keep: ['virtualnodes'] })).rejects.toThrow('would be kept');
+  await expect(t.plan({ ...m.request({ deleteMembers: true }), keep: ['virtualnodes'] })).rejects.toThrow(
+    'would be kept',
+  );
   const run = await t.start(m.request());
   await t.untilTerminating(m.root);
   await cluster.remove(node);

@@ -67,7 +67,9 @@ it.concurrent('lets no failing Manifest starve the others', async ({ onTestFinis
   await t.expectGone(...rest);
   await t.expectAlive(failing);
   expect(await t.finalizersOf(root)).toEqual([MANDATORY]);
-  expect(await t.eventsOf(root)).toContainEqual(expect.stringContaining('Warning DeletingMandatoryModuleManifestError'));
+  expect(await t.eventsOf(root)).toContainEqual(
+    expect.stringContaining('Warning DeletingMandatoryModuleManifestError'),
+  );
   const deleted = proxy.requests.filter(({ method }) => method === 'DELETE');
   expect(deleted[0].url).toContain('/modulereleasemetas/');
 
@@ -91,6 +93,11 @@ it.concurrent('finds Manifests by the module name, and names one that is never r
 
 it.concurrent('refuses a module with channels', async () => {
   const f = await fleet(cluster);
-  await f.root(kind, 'warden', { ...spec, mandatory: undefined, channels: [{ channel: 'fast', version: '1.0.0' }] }, []);
+  await f.root(
+    kind,
+    'warden',
+    { ...spec, mandatory: undefined, channels: [{ channel: 'fast', version: '1.0.0' }] },
+    [],
+  );
   await expect(t.plan(f.request('warden'))).rejects.toThrow('is not a mandatory module');
 });

@@ -17,7 +17,9 @@ export function templateTests(setting: () => { cluster: Cluster; t: RootTests })
       f.manifest('a', { module: 'other' }),
       f.manifest('c', { labels: { [MANDATORY]: 'false' } }),
     ]);
-    await expect(t.plan(f.request('warden-1'))).rejects.toThrow(/would also uninstall other versions: Manifest \S+b-warden/);
+    await expect(t.plan(f.request('warden-1'))).rejects.toThrow(
+      /would also uninstall other versions: Manifest \S+b-warden/,
+    );
 
     const run = await t.start(f.request('warden-1', { takeOver: true }));
     await t.untilTerminating(slow);
@@ -38,7 +40,9 @@ export function templateTests(setting: () => { cluster: Cluster; t: RootTests })
     const root = await f.template({ component: { ...warden, name: '' } });
     await expect(t.plan(f.request('warden-1'))).rejects.toThrow(/ModuleTemplate \S+warden-1 gives no component name/);
     await cluster.patch(root, { spec: { descriptor: { component: null, metadata: warden } } });
-    expect((await t.plan(f.request('warden-1'))).notes).toContain('Uninstalls example.com/warden 1.0.0 from 1 cluster.');
+    expect((await t.plan(f.request('warden-1'))).notes).toContain(
+      'Uninstalls example.com/warden 1.0.0 from 1 cluster.',
+    );
   });
 
   it.concurrent('refuses a template that is not mandatory, but frees one that is stranded', async () => {

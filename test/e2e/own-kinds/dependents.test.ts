@@ -24,7 +24,14 @@ async function shop({ name = unique('shop'), finalizers = [] } = {}) {
     config: (own, metadata = {}) => make('v1', 'ConfigMap', { name: own, labels: { shop: name }, ...metadata }),
     till: (own, shopRef) => make(`${group}/v1`, 'Till', { name: own }, { shopRef }),
     request: (dependents, more = {}) => ({
-      target: { type: 'objects', namespace, refs: [`shops.${group}/${name}`], finalizer: FINALIZER, dependents, ...more },
+      target: {
+        type: 'objects',
+        namespace,
+        refs: [`shops.${group}/${name}`],
+        finalizer: FINALIZER,
+        dependents,
+        ...more,
+      },
     }),
   };
 }

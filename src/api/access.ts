@@ -1,0 +1,50 @@
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { RunHandle, Winddown } from '../client.ts';
+import { UnknownRunError } from '../model/errors.ts';
+import { DEFAULT_PROFILE, fieldOutside, profilesOf } from '../model/profiles.ts';
+import type { Request } from '../model/request.ts';
+import { HttpError } from './problems.ts';
+import type { Authenticate, Caller } from './tokens.ts';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    caller: Caller;
+  }
+}
+
+/** Every route needs a token, unless its schema says `security: []`. That is checked before the body is read. */
+export function requireTokens(app: FastifyInstance, authenticate: Authenticate): void {
+  app.decorateRequest('caller');
+  app.addHook('onRequest', async (request) => {
+    const { schema, url } = request.routeOptions;
+    if (schema?.security?.length === 0) return;
+    const caller = authenticate(request.headers.authorization);
+    if (!caller) throw new HttpError(401, 'send a valid token as `Authorization: Bearer TOKEN`');
+    request.caller = caller;
+    if (caller.readOnly && request.method === 'POST' && url !== '/v1/plans')
+      throw new HttpError(403, `token "${caller.name}" is read-only`);
+    if (url === '/metrics' && (caller.limits.profiles || caller.limits.cloudProfiles))
+      throw new HttpError(403, `metrics cover all profiles, and token "${caller.name}" does not`);
+  });
+}
+
+export function checkProfiles({ name, limits }: Caller, request: Request): void {
+  const used = profilesOf(request);
+  const field = fieldOutside(limits, used);
+  if (!field) return;
+  const message = `token "${name}" may not use "${used[field] ?? DEFAULT_PROFILE}"`;
+  throw new HttpError(403, `${field}: ${message}`, { errors: [{ field, message }] });
+}
+
+/** The run in the path. To a caller, a run outside their profiles does not exist. */
+export async function visibleRun(
+  client: Winddown,
+  { caller, params }: FastifyRequest<{ Params: { run: string } }>,
+): Promise<RunHandle> {
+  const run = client.run(params.run, { user: caller.name });
+  const snapshot = await run.snapshot().catch((error: unknown) => {
+    if (!(error instanceof UnknownRunError)) throw error;
+  });
+  if (!snapshot || fieldOutside(caller.limits, snapshot)) throw new UnknownRunError(`there is no run "${params.run}"`);
+  return run;
+}

@@ -1,0 +1,116 @@
+import type { FastifyInstance } from 'fastify';
+import type { ZodTypeProvider } from 'fastify-type-provider-zod';
+import { z } from 'zod';
+import type { RunHandle, Snapshot, Winddown } from '../client.ts';
+import { ConflictError } from '../model/errors.ts';
+import { Plan } from '../model/plan.ts';
+import { RunSummary, Status } from '../model/receipt.ts';
+import { Request } from '../model/request.ts';
+import { BAD_INPUT } from '../model/run.ts';
+import { Timeline } from '../model/timeline.ts';
+import { checkProfiles, visibleRun } from './access.ts';
+import { sendEvents } from './events.ts';
+import { fieldsOf, HttpError } from './problems.ts';
+import { Approval, answers, Force, ListQuery, NoBody, RunPage, RunParams, StartedRun } from './schemas.ts';
+
+/** How long a POST waits for its run to plan, so that a refusal is not taken for acceptance. */
+const PLANNING_MS = 10_000;
+
+async function planned(run: RunHandle, closing: AbortSignal): Promise<Snapshot> {
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(), PLANNING_MS);
+  const signal = AbortSignal.any([closing, patience.signal]);
+  try {
+    for await (const snapshot of run.follow(signal)) if (snapshot.phase !== 'planning') return snapshot;
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  } finally {
+    clearTimeout(timer);
+  }
+  return run.snapshot();
+}
+
+function refusal({ run, blockers }: Snapshot): HttpError {
+  const detail = blockers.map(({ message }) => message).join('\n');
+  return blockers[0]?.cause === BAD_INPUT
+    ? new HttpError(400, detail, { run, errors: fieldsOf(new Error(detail)) })
+    : new HttpError(422, detail, { run, blockers });
+}
+
+export function addRoutes(server: FastifyInstance, client: Winddown, closing: AbortSignal): void {
+  const app = server.withTypeProvider<ZodTypeProvider>();
+  const about = (operationId: string, summary: string, successes: Record<number, object>) => ({
+    operationId,
+    summary,
+    response: answers(successes),
+  });
+
+  app.post(
+    '/v1/plans',
+    { schema: { ...about('plan', 'Show what a run would do', { 200: Plan }), body: Request } },
+    ({ caller, body }) => {
+      checkProfiles(caller, body);
+      return client.plan(body, { user: caller.name });
+    },
+  );
+
+  const starting = about('destroy', 'Start a run (202), or join it (200)', { 200: StartedRun, 202: StartedRun });
+  app.post('/v1/runs', { schema: { ...starting, body: Request } }, async ({ caller, body }, reply) => {
+    checkProfiles(caller, body);
+    const run = await client.destroy(body, { user: caller.name });
+    reply.header('location', `/v1/runs/${run.name}`);
+    const snapshot = await planned(run, closing);
+    if (snapshot.phase === 'refused') throw refusal(snapshot);
+    return reply.code(run.joined ? 200 : 202).send({ ...RunSummary.parse(snapshot), joined: run.joined });
+  });
+
+  app.get(
+    '/v1/runs',
+    { schema: { ...about('list', 'List runs, a page at a time', { 200: RunPage }), querystring: ListQuery } },
+    ({ caller, query: { phase, ...page } }) => client.list({ ...page, phases: phase, ...caller.limits }),
+  );
+
+  const read = (path: string, schema: ReturnType<typeof about>, answer: (run: RunHandle) => Promise<unknown>): void => {
+    app.get(`/v1/runs/:run${path}`, { schema: { ...schema, params: RunParams } }, async (request) =>
+      answer(await visibleRun(client, request)),
+    );
+  };
+  read('', about('status', "A run's status, which is its receipt once it has ended", { 200: Status }), (run) =>
+    run.status(),
+  );
+  read('/plan', about('runPlan', "A run's plan", { 200: Plan }), async (run) => {
+    const plan = await run.plan();
+    if (!plan) throw new ConflictError(`run ${run.name} has no plan`);
+    return plan;
+  });
+  read('/history', about('history', 'What a run did, step by step', { 200: Timeline }), (run) => run.history());
+
+  const stream = {
+    description: '`progress` events, then one `receipt`',
+    content: { 'text/event-stream': { schema: z.string() } },
+  };
+  app.get(
+    '/v1/runs/:run/events',
+    { schema: { ...about('follow', 'Follow a run', { 200: stream }), params: RunParams }, exposeHeadRoute: false },
+    async (request, reply) => sendEvents(reply, await visibleRun(client, request), closing),
+  );
+
+  const steer = <Body>(
+    action: string,
+    summary: string,
+    body: z.ZodType<Body>,
+    act: (run: RunHandle, body: Body) => Promise<unknown>,
+  ): void => {
+    const schema = { ...about(action, summary, { 200: Status }), params: RunParams, body };
+    app.post(`/v1/runs/:run/${action}`, { schema }, async (request) => {
+      const run = await visibleRun(client, request);
+      await act(run, request.body as Body);
+      return run.status();
+    });
+  };
+  steer('approve', 'Approve the plan that waits', Approval, (run, body) => run.approve(body?.digest));
+  steer('pause', 'Stop sending until resumed', NoBody, (run) => run.pause());
+  steer('resume', 'Unpause, or make a blocked run look now', NoBody, (run) => run.resume());
+  steer('cancel', 'End the run. What is terminating will still go', NoBody, (run) => run.cancel());
+  steer('force', "Strip a finalizer from the run's blocked objects", Force, (run, body) => run.force(body.finalizer));
+}

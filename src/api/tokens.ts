@@ -1,0 +1,60 @@
+import { hash, timingSafeEqual } from 'node:crypto';
+import { z } from 'zod';
+import { readSettings } from '../client/files.ts';
+import { InputError } from '../model/errors.ts';
+import type { ProfileLimits } from '../model/profiles.ts';
+import { ProfileName } from '../model/request.ts';
+import { log } from '../ops/log.ts';
+
+const SAFE_LENGTH = 16;
+const HEADER_SAFE = /^[!-~]+$/;
+const NOT_HEADER_SAFE = 'must be printable ASCII without spaces';
+
+const Entry = z.strictObject({
+  name: z.string().regex(/^[\w.@-]{1,63}$/, 'must be up to 63 letters, digits or _.@-'),
+  token: z.string().regex(HEADER_SAFE, NOT_HEADER_SAFE),
+  readOnly: z.boolean().default(false),
+  profiles: z.array(ProfileName).optional(),
+  cloudProfiles: z.array(ProfileName).optional(),
+});
+type Entry = z.infer<typeof Entry>;
+
+/** Who is calling, and what they may do. */
+export interface Caller {
+  name: string;
+  readOnly: boolean;
+  limits: ProfileLimits;
+}
+
+/** Finds the caller that an Authorization header proves. */
+export type Authenticate = (header: string | undefined) => Caller | undefined;
+
+/** Digests are of one length, which a comparison in constant time needs. */
+const digestOf = (token: string): Buffer => hash('sha256', token, 'buffer');
+
+function callerOf({ name, readOnly, profiles, cloudProfiles }: Entry): Caller {
+  // Limiting a token to some clusters must not leave it every cloud.
+  return { name, readOnly, limits: { profiles, cloudProfiles: cloudProfiles ?? (profiles && []) } };
+}
+
+export async function loadTokens(single: string | undefined, file: string | undefined): Promise<Authenticate> {
+  const entries = file ? (await readSettings(file, z.strictObject({ tokens: z.array(Entry) }))).tokens : [];
+  const token = single?.trim();
+  if (token && !HEADER_SAFE.test(token)) throw new InputError(`WINDDOWN_API_TOKEN ${NOT_HEADER_SAFE}`);
+  if (token) entries.push({ name: 'api-token', token, readOnly: false });
+  if (entries.length === 0)
+    throw new InputError('the API does not start without a bearer token: set WINDDOWN_API_TOKEN or pass --tokens FILE');
+
+  for (const entry of entries) {
+    const twin = entries.find((other) => other !== entry && (other.name === entry.name || other.token === entry.token));
+    if (twin) throw new InputError(`tokens "${entry.name}" and "${twin.name}" have the same name or value`);
+    if (entry.token.length < SAFE_LENGTH) log.warn({ token: entry.name }, 'This token is short enough to guess');
+  }
+
+  const known = entries.map((entry) => ({ digest: digestOf(entry.token), caller: callerOf(entry) }));
+  return (header) => {
+    const offered = digestOf(/^Bearer +(\S+)$/i.exec(header ?? '')?.[1] ?? '');
+    // Every token is compared, so the time taken does not tell which one matched.
+    return known.filter(({ digest }) => timingSafeEqual(digest, offered))[0]?.caller;
+  };
+}

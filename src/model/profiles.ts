@@ -1,0 +1,29 @@
+import type { Request } from './request.ts';
+
+/** The worker's own cluster, or its own environment. */
+export const DEFAULT_PROFILE = 'default';
+
+export interface Profiles {
+  profile?: string;
+  /** Absent: no cloud credentials are used. */
+  cloudProfile?: string;
+}
+
+export interface ProfileLimits {
+  /** Only these cluster profiles. Default: all. */
+  profiles?: string[];
+  /** Only these cloud profiles, for runs that use one. Default: all. */
+  cloudProfiles?: string[];
+}
+
+export function profilesOf({ profile, cloudProfile, cleanups, target }: Request): Profiles {
+  const usesCloud = cleanups.length > 0 || target.type === 'hypershift';
+  return { profile, cloudProfile: cloudProfile ?? (usesCloud ? DEFAULT_PROFILE : undefined) };
+}
+
+/** The field that names a profile outside the limits, if any does. */
+export function fieldOutside(limits: ProfileLimits, used: Profiles): keyof Profiles | undefined {
+  if (limits.profiles && !limits.profiles.includes(used.profile ?? DEFAULT_PROFILE)) return 'profile';
+  if (used.cloudProfile && limits.cloudProfiles?.includes(used.cloudProfile) === false) return 'cloudProfile';
+  return undefined;
+}

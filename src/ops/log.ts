@@ -1,0 +1,12 @@
+import { levels, pino, stdTimeFunctions } from 'pino';
+import { InputError } from '../model/errors.ts';
+
+const LEVELS = [...Object.keys(levels.values), 'silent'];
+const level = process.env.WINDDOWN_LOG_LEVEL || 'info';
+if (!LEVELS.includes(level)) throw new InputError(`WINDDOWN_LOG_LEVEL must be one of ${LEVELS.join(', ')}`);
+
+/** JSON lines on stderr. */
+export const log = pino(
+  { level, base: undefined, timestamp: stdTimeFunctions.isoTime, formatters: { level: (label) => ({ level: label }) } },
+  process.stderr,
+);

@@ -1,0 +1,27 @@
+import { dirname, resolve } from 'node:path';
+import { z } from 'zod';
+import { readSettings } from '../client/files.ts';
+import type { Env } from '../kube/kubeconfig.ts';
+import { ProfileName } from '../model/request.ts';
+import type { WorkerProfiles } from './profiles.ts';
+
+/** Reads a worker's profiles from YAML or JSON. Paths are relative to the file. */
+export function readWorkerConfig(file: string, env: Env = process.env): Promise<WorkerProfiles> {
+  const Text = z.string().min(1);
+  const Path = Text.transform((path) => resolve(dirname(file), path));
+  const Inherited = z
+    .strictObject({ from: Text.refine((name) => env[name] !== undefined, 'names a variable that is not set') })
+    .transform(({ from }) => env[from]);
+  const Cluster = z.strictObject({ kubeconfig: Path.optional(), context: Text.optional() });
+  const Cloud = z.strictObject({
+    env: z.record(Text, z.union([z.string(), Inherited], 'must be a string, or { from: A_SET_VARIABLE }')).default({}),
+    files: z.record(Text, Path).default({}),
+  });
+  return readSettings(
+    file,
+    z.strictObject({
+      clusters: z.record(ProfileName, Cluster).optional(),
+      clouds: z.record(ProfileName, Cloud).optional(),
+    }),
+  );
+}

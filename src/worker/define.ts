@@ -1,0 +1,90 @@
+import pMap from 'p-map';
+import type { z } from 'zod';
+import type { Cleanup, CleanupSession, CloudAccess } from '../clouds/cleanup.ts';
+import type { CloudResource } from '../model/cloud.ts';
+import { BlockedError, InputError, messageOf } from '../model/errors.ts';
+import { parseInput } from '../model/request.ts';
+
+const CONCURRENCY = 8;
+
+export interface CleanupContext<Scope> extends CloudAccess {
+  /** The `scope` that the request gave, validated. */
+  scope: Scope;
+  /** Fires when the run is paused or cancelled, or the worker stops. */
+  signal: AbortSignal;
+}
+
+export type Found = Omit<CloudResource, 'stage'>;
+
+export interface CleanupDefinition<Scope> {
+  scope: z.ZodType<Scope>;
+  /** Whose resources the credentials reach. A run stops if this differs from what its plan recorded. */
+  account?(context: CleanupContext<Scope>): string | Promise<string>;
+  /** Lists afresh what is in scope, and changes nothing. An empty list confirms that all is gone. */
+  find(context: CleanupContext<Scope>): Promise<Found[]>;
+  /** Asks for one deletion. It is repeated for as long as `find` lists the resource, so not-found is success. */
+  remove(resource: Found, context: CleanupContext<Scope>): Promise<void>;
+}
+
+export interface ActionDefinition<Scope> {
+  scope: z.ZodType<Scope>;
+  /** What the plan and the receipt call it. The same scope must give the same words. */
+  describe(scope: Scope): string;
+  /** Called until it has returned once. A crash just after that repeats it, so it must be safe to repeat. */
+  run(context: CleanupContext<Scope>): Promise<void>;
+}
+
+function withScope<Scope>(
+  schema: z.ZodType<Scope>,
+  open: (context: CleanupContext<Scope>) => Promise<CleanupSession>,
+): Cleanup {
+  const parse = (input: unknown): Scope => {
+    try {
+      return parseInput(schema, input);
+    } catch (error) {
+      throw new InputError(`cleanups: bad scope: ${messageOf(error)}`);
+    }
+  };
+  return { open: async (input, access, signal) => open({ ...access, scope: parse(input), signal }) };
+}
+
+/** A cleanup with one stage: things that can be listed, and removed in any order. */
+export function defineCleanup<Scope>(definition: CleanupDefinition<Scope>): Cleanup {
+  return withScope(definition.scope, async (context) => ({
+    account: (await definition.account?.(context)) ?? '',
+    stages: [{ name: 'resources', after: [] }],
+    discover: async (stage) => (await definition.find(context)).map((found) => ({ ...found, stage })),
+    async remove(_, resources) {
+      const errors: unknown[] = [];
+      const removeOne = async (resource: Found): Promise<void> => {
+        try {
+          if (!context.signal.aborted) await definition.remove(resource, context);
+        } catch (error) {
+          errors.push(error);
+        }
+      };
+      await pMap(resources, removeOne, { concurrency: CONCURRENCY });
+      if (errors.length > 0) throw errors.find((error) => error instanceof BlockedError) ?? errors[0];
+      return [];
+    },
+  }));
+}
+
+/** Something to do once everything else in the run is gone, such as a notification. */
+export function defineAction<Scope>(definition: ActionDefinition<Scope>): Cleanup {
+  return withScope(definition.scope, async (context) => {
+    const id = definition.describe(context.scope);
+    let done = false;
+    return {
+      account: '',
+      action: true,
+      stages: [{ name: 'action', after: [] }],
+      discover: async (stage) => (done ? [] : [{ type: 'action', id, evidence: 'named by the request', stage }]),
+      async remove() {
+        await definition.run(context);
+        done = true;
+        return [];
+      },
+    };
+  });
+}

@@ -1,0 +1,78 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { AccessSource } from '../activities/environment.ts';
+import type { CloudCredentials } from '../clouds/open.ts';
+import { Kube } from '../kube/kube.ts';
+import { type ClusterChoice, type Env, loadClusterConfig, NoKubeconfigError } from '../kube/kubeconfig.ts';
+import { BlockedError, InputError, messageOf } from '../model/errors.ts';
+import { DEFAULT_PROFILE } from '../model/profiles.ts';
+
+export interface WorkerProfiles {
+  /** The clusters that requests may name. Without one called `default`, that is the worker's own. */
+  clusters?: Record<string, ClusterChoice>;
+  /** The cloud credentials that requests may name. Without one called `default`, that is the worker's environment. */
+  clouds?: Record<string, Partial<CloudCredentials>>;
+}
+
+/** One cluster profile. It follows new credentials in its kubeconfig, but never a change of the current context. */
+class ClusterProfile {
+  readonly #name: string;
+  readonly #choice: ClusterChoice;
+  readonly #env: Env;
+  #kube: Kube;
+
+  constructor(name: string, choice: ClusterChoice, env: Env) {
+    const config = loadClusterConfig(choice, env);
+    this.#name = name;
+    this.#choice = config.paths.length > 0 ? { ...choice, context: config.context } : choice;
+    this.#env = env;
+    this.#kube = Kube.connect(config, env);
+  }
+
+  current(): Kube {
+    try {
+      const config = loadClusterConfig(this.#choice, this.#env);
+      if (isDeepStrictEqual(config, this.#kube.connection.config)) return this.#kube;
+      this.close().catch(() => {});
+      this.#kube = Kube.connect(config, this.#env);
+      return this.#kube;
+    } catch (error) {
+      const message = `the worker's profile "${this.#name}": ${messageOf(error)}`;
+      throw new BlockedError({ cause: 'credentials', message, fix: "Mend the worker's kubeconfig." });
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#kube.connection.close();
+  }
+}
+
+function pick<Profile>(profiles: Map<string, Profile>, field: string, name: string): Profile {
+  const profile = profiles.get(name);
+  if (!profile) throw new InputError(`${field}: the worker has no profile named ${JSON.stringify(name)}`);
+  return profile;
+}
+
+/** All the credentials that a worker will ever use: a run can only pick among them by name. */
+export function openProfiles(profiles: WorkerProfiles, env: Env): { access: AccessSource; close(): Promise<void> } {
+  const clusters = new Map<string, ClusterProfile>();
+  for (const [name, choice] of Object.entries({ [DEFAULT_PROFILE]: {}, ...profiles.clusters })) {
+    try {
+      clusters.set(name, new ClusterProfile(name, choice, env));
+    } catch (error) {
+      // A worker needs no cluster of its own if it has others.
+      const optional = name === DEFAULT_PROFILE && Object.keys(profiles.clusters ?? {}).some((each) => each !== name);
+      if (!(optional && error instanceof NoKubeconfigError))
+        throw new InputError(`cluster profile "${name}": ${messageOf(error)}`);
+    }
+  }
+  const clouds = new Map(Object.entries<Partial<CloudCredentials>>({ [DEFAULT_PROFILE]: { env }, ...profiles.clouds }));
+  return {
+    async access({ profile = DEFAULT_PROFILE, cloudProfile = DEFAULT_PROFILE }) {
+      const cloud = pick(clouds, 'cloudProfile', cloudProfile);
+      return { kube: pick(clusters, 'profile', profile).current(), cloud: () => ({ env: {}, files: {}, ...cloud }) };
+    },
+    async close() {
+      await Promise.all([...clusters.values()].map((cluster) => cluster.close()));
+    },
+  };
+}
