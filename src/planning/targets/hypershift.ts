@@ -49,7 +49,7 @@ async function membersOf(
   const credentials = await endangeredCredentials(reader, root, target.secretCreds);
   return [
     { item: root, via: 'explicit', reason: 'the hosted cluster', essential: true, tier: TIER.root, goneTier },
-    ...(await nodePools(reader, root)),
+    ...(await nodePools(reader, target)),
     ...(forces(target) ? await controlPlane(reader, root, others) : []),
     ...credentials,
     ...secrets.filter(({ item }) => item.uid !== credentials[0]?.item.uid),
@@ -134,5 +134,8 @@ export const hypershift: TargetPlanner<HypershiftTarget> = async (target, contex
   if (!previous) return firstLook(target, context, found);
   const memory = previous.memory as Memory;
   const root = found?.uid === memory.uid ? found : undefined;
-  return { members: await membersOf(target, context, memory, root) };
+  // Planned node pools may outlive the root. If it has a successor, they are that one's.
+  const pools = found ? [] : await nodePools(reader, target);
+  const planned = pools.filter(({ item }) => previous.objects.some(({ uid }) => uid === item.uid));
+  return { members: [...(await membersOf(target, context, memory, root)), ...planned] };
 };

@@ -1,3 +1,4 @@
+import { codeOf } from '../../../kube/errors.ts';
 import type { Item } from '../../../kube/item.ts';
 import type { Reader } from '../../../kube/reader.ts';
 import { BlockedError } from '../../../model/errors.ts';
@@ -23,8 +24,10 @@ export function checkPlatform(root: Item, { platform }: HypershiftTarget): void 
 
 /** The HostedClusters besides the root: in all namespaces, or in the target's if only that may be listed. */
 export async function otherClusters(reader: Reader, namespace: string, root: Item | undefined): Promise<Item[]> {
-  const all = await reader.optional(HOSTED_CLUSTER, { full: true });
-  const visible = all.length > 0 ? all : await reader.optional(HOSTED_CLUSTER, { namespace, full: true });
+  const visible = await reader.list(HOSTED_CLUSTER, { full: true }).catch((error: unknown) => {
+    if (codeOf(error) !== 403) throw error;
+    return reader.list(HOSTED_CLUSTER, { namespace, full: true });
+  });
   return visible.filter(({ uid }) => uid !== root?.uid);
 }
 

@@ -1,6 +1,7 @@
 import { type Item, NAMESPACES, SECRETS } from '../../../kube/item.ts';
 import type { Reader } from '../../../kube/reader.ts';
 import { BlockedError } from '../../../model/errors.ts';
+import type { HypershiftTarget } from '../../../model/hypershift.ts';
 import { describe, kindKey } from '../../../model/ref.ts';
 import type { Member } from '../../scope.ts';
 import { select } from '../../select.ts';
@@ -21,11 +22,11 @@ export async function labelledSecrets(reader: Reader, namespace: string, infraId
 }
 
 /** The operator deletes them whatever their markers say, so keeping one refuses the run. */
-export async function nodePools(reader: Reader, root: Item): Promise<Member[]> {
-  const all = await reader.optional(NODE_POOL, { namespace: root.namespace, full: true });
-  const reason = `node pool of ${describe(root)}`;
+export async function nodePools(reader: Reader, { namespace, name }: HypershiftTarget): Promise<Member[]> {
+  const all = await reader.optional(NODE_POOL, { namespace, full: true });
+  const reason = `node pool of ${name}`;
   return all
-    .filter((item) => item.body?.spec?.clusterName === root.name)
+    .filter((item) => item.body?.spec?.clusterName === name)
     .map((item) => ({ item, via: 'dependent', reason, tier: OPERATOR_TIER, essential: true }));
 }
 

@@ -1,0 +1,148 @@
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { type AwsCloud, REGION, startAws } from '../../support/aws/cloud.ts';
+import { buildFootprint, type Footprint } from '../../support/aws/footprint.ts';
+import * as parts from '../../support/aws/parts.ts';
+import { standing } from '../../support/aws/standing.ts';
+import { cluster, fieldOf, unique, user } from '../../support/e2e.ts';
+import { createHostedCluster, createSecret, ownedBy, startHypershiftOperator, wordsFor } from './hosted-cluster.ts';
+import { cloudScenarios } from './scenarios.ts';
+import { awsSpec } from './specs.ts';
+
+const DELETES = {
+  'wildcard-record': ({ action, body }) => action === 'route53:ChangeResourceRecordSets' && body.includes('.apps.'),
+  'private-zones': 'route53:DeleteHostedZone',
+  instances: 'ec2:TerminateInstances',
+  'endpoint-services': 'ec2:DeleteVpcEndpointServiceConfigurations',
+  endpoints: 'ec2:DeleteVpcEndpoints',
+  'nat-gateways': 'ec2:DeleteNatGateway',
+  'oidc-provider': 'iam:DeleteOpenIDConnectProvider',
+  'instance-profile': 'iam:RemoveRoleFromInstanceProfile',
+  volumes: 'ec2:DeleteVolume',
+  buckets: 's3:DeleteObjects',
+  'load-balancers': 'elasticloadbalancing:DeleteLoadBalancer',
+  'route-tables': 'ec2:DisassociateRouteTable',
+  roles: 'iam:DeleteRolePolicy',
+  'target-groups': 'elasticloadbalancing:DeleteTargetGroup',
+  'resource-shares': 'ram:DeleteResourceShare',
+  subnets: 'ec2:DeleteSecurityGroup',
+  addresses: 'ec2:ReleaseAddress',
+  'internet-gateways': 'ec2:DetachInternetGateway',
+  vpcs: 'ec2:DeleteVpc',
+  'dhcp-options': 'ec2:DeleteDhcpOptions',
+};
+
+let aws: AwsCloud;
+let neighbour: Promise<Footprint>;
+beforeAll(async () => {
+  aws = await startAws();
+});
+afterAll(() => aws.stop());
+
+const profile = (key) => aws.file(key, `[default]\naws_access_key_id=${key}\naws_secret_access_key=dummy-secret\n`);
+
+/** All clusters share one moto, so each signs with a key of its own. The first one's neighbour serves them all. */
+async function build(infraId, _, stages = []) {
+  neighbour ??= buildFootprint(aws, `${infraId}-2`);
+  const others = (await neighbour).ids;
+  const { ids } = await buildFootprint(aws, infraId);
+  const flags = [];
+  if (stages.includes('resource-shares')) {
+    const arn = (await aws.admin.ram.createResourceShare({ name: infraId })).resourceShare.resourceShareArn;
+    aws.proxy.gaps.shareTags.set(arn, [{ key: `kubernetes.io/cluster/${infraId}`, value: 'owned' }]);
+    ids.push(arn);
+    flags.push('--vpc-owner-aws-creds', profile(infraId));
+  }
+  const starts = (stage, call) =>
+    typeof DELETES[stage] === 'string' ? call.action === DELETES[stage] : DELETES[stage](call);
+  return {
+    spec: awsSpec(),
+    env: { ...aws.env, AWS_ACCESS_KEY_ID: infraId, AWS_SECRET_ACCESS_KEY: 'dummy-secret' },
+    flags,
+    specFlags: ['--region', REGION, '--base-domain', 'example.test'],
+    left: () => standing(aws.admin, ids),
+    neighbour: () => standing(aws.admin, others),
+    pauseAt: (stage) =>
+      aws.proxy.pauseAt((call) => call.accessKeyId === infraId && starts(stage, call), { applied: true }),
+    expire: () => aws.proxy.expire(infraId),
+    renew: () => ({ env: { AWS_ACCESS_KEY_ID: 'fresh' } }),
+  };
+}
+
+cloudScenarios({
+  platform: 'aws',
+  stageGroups: [
+    [
+      'wildcard-record',
+      'instances',
+      'endpoint-services',
+      'endpoints',
+      'nat-gateways',
+      'oidc-provider',
+      'instance-profile',
+    ],
+    ['volumes', 'buckets', 'load-balancers', 'route-tables', 'roles', 'private-zones'],
+    ['resource-shares'],
+    ['subnets', 'target-groups'],
+    ['addresses', 'internet-gateways'],
+    ['vpcs'],
+    ['dhcp-options'],
+  ],
+  secrets: /dummy-secret/,
+  secretVariable: 'AWS_SECRET_ACCESS_KEY',
+  build,
+});
+
+const run = (args, env = aws.env) => user.run([...args, '-o', 'json'], { env });
+const keyless = () => ({ ...aws.env, AWS_ACCESS_KEY_ID: undefined, AWS_SECRET_ACCESS_KEY: undefined });
+
+it("refuses another account than the spec's, and a defaulted region that holds nothing", async () => {
+  const namespace = await cluster.namespace();
+  const root = await createHostedCluster(namespace, unique('c'), awsSpec({ account: '999999999999' }));
+  const refused = await run(['destroy', ...wordsFor('aws', root), '--yes']);
+  expect([refused.code, refused.json.blockers[0].cause]).toEqual([3, 'cloud-account']);
+  expect((await cluster.get(root)).metadata).toEqual(root.metadata);
+
+  const gone = await run(['plan', 'hypershift', 'aws', '--name=gone', '--infra-id=gone', '--base-domain=example.test']);
+  expect([gone.code, gone.json.blockers[0].cause]).toEqual([3, 'cloud-region']);
+});
+
+it('reads --aws-creds, prefers the spec to flags, and takes an empty prefix there for none', async () => {
+  const [namespace, name] = [await cluster.namespace(), unique('c')];
+  const vpc = await parts.createVpc(aws.admin, name);
+  const zone = await parts.createZone(aws.admin, 'bare.test', vpc);
+  await parts.createRole(aws.admin, `${name}-node-pool`);
+  const root = await createHostedCluster(
+    namespace,
+    name,
+    awsSpec({ dns: { baseDomain: 'bare.test', baseDomainPrefix: '' } }),
+  );
+
+  const flags = ['--aws-creds', profile('from-file'), '--region', 'eu-west-1', '--preserve-iam'];
+  const { json, stderr } = await run(['plan', ...wordsFor('aws', root), ...flags], keyless());
+  expect(
+    json?.cloud?.map(({ id }) => id),
+    stderr,
+  ).toEqual([zone, vpc]);
+  expect(json.notes).toEqual([`--region eu-west-1 is ignored: the HostedCluster says ${REGION}`]);
+});
+
+it.for([
+  ['goes last, if it is labelled', false, 'deleted'],
+  ['is detached from a HostedCluster that cannot be held', true, 'kept'],
+])('the Secret of --secret-creds %s', async ([, terminating, outcome]) => {
+  const [namespace, name] = [await cluster.namespace(), unique('c')];
+  const role = await parts.createRole(aws.admin, `${name}-node-pool`);
+  const root = await createHostedCluster(namespace, name, awsSpec());
+  const stringData = { aws_access_key_id: 'a', aws_secret_access_key: 's', aws_session_token: 't' };
+  const secret = await createSecret(namespace, name, { stringData, metadata: ownedBy(root) });
+  if (terminating) await cluster.remove(root);
+  const isDetached = async () => expect((await cluster.get(secret)).metadata.ownerReferences ?? []).toEqual([]);
+  await startHypershiftOperator(namespace, { cleanup: terminating ? isDetached : undefined });
+
+  const flags = ['--secret-creds', secret.metadata.name, '--role-arn', 'arn:aws:iam::123456789012:role/destroyer'];
+  const { code, json, stderr } = await run(['destroy', ...wordsFor('aws', root), ...flags, '--yes'], keyless());
+  expect(code, stderr).toBe(0);
+  expect(fieldOf(json, 'outcome')).toEqual({ [`HostedCluster/${name}`]: 'deleted', [`Secret/${name}-key`]: outcome });
+  expect(await cluster.exists(secret)).toBe(terminating);
+  expect(await standing(aws.admin, [role])).toEqual([]);
+});
