@@ -7,6 +7,8 @@ const KEY_BYTES = 32;
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 const ENCODING = Buffer.from('binary/winddown-aes-gcm');
+/** The server writes this payload itself, when it cancels an activity that waits for a worker or for its next attempt. */
+const NOT_STARTED = Buffer.from('"ACTIVITY_ID_NOT_STARTED"');
 
 const toBase64 = (bytes: Uint8Array): string => Buffer.from(bytes).toString('base64');
 const fromBase64 = (text: string): Uint8Array => Buffer.from(text, 'base64');
@@ -41,6 +43,7 @@ export function sealingCodec(key: Buffer): PayloadCodec {
     return { metadata: { encoding: ENCODING }, data: Buffer.concat([nonce, cipher.getAuthTag(), ...sealed]) };
   };
   const open = ({ data }: Payload): Payload => {
+    if (data && NOT_STARTED.equals(data)) return { metadata: { encoding: Buffer.from('binary/null') } };
     try {
       const bytes = data ?? new Uint8Array();
       const decipher = createDecipheriv('aes-256-gcm', key, bytes.subarray(0, NONCE_BYTES), {
