@@ -1,4 +1,5 @@
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { Winddown } from '../../../src/client.ts';
 import { type AwsCloud, REGION, startAws } from '../../support/aws/cloud.ts';
 import { buildFootprint, type Footprint } from '../../support/aws/footprint.ts';
 import * as parts from '../../support/aws/parts.ts';
@@ -145,4 +146,43 @@ it.for([
   expect(fieldOf(json, 'outcome')).toEqual({ [`HostedCluster/${name}`]: 'deleted', [`Secret/${name}-key`]: outcome });
   expect(await cluster.exists(secret)).toBe(terminating);
   expect(await standing(aws.admin, [role])).toEqual([]);
+});
+
+it('holds a late volume for approval, names what holds a subnet, and stays in its account', async () => {
+  const [namespace, name] = [await cluster.namespace(), unique('c')];
+  const vpc = await parts.createVpc(aws.admin, name);
+  const subnet = await parts.createSubnet(aws.admin, vpc);
+  const squatter = await parts.createInstance(aws.admin, subnet);
+  const root = await createHostedCluster(namespace, name, awsSpec());
+  const flags = ['--aws-infra-grace-period', '1s', '--yes', '--detach'];
+  const { json } = await run(['destroy', ...wordsFor('aws', root), ...flags]);
+  const handle = (env = {}) => new Winddown({ env: { ...user.env, ...aws.env, ...env } }).run(json.run);
+  const blockedBy = async (cause) =>
+    (await handle().wait({ until: ({ blockers }) => blockers.some((blocker) => blocker.cause === cause) })).blockers;
+
+  const placed = { AvailabilityZone: `${REGION}a`, Size: 1 };
+  const { VolumeId } = await aws.admin.ec2.createVolume({ ...placed, ...parts.tagged('volume', name) });
+  await startHypershiftOperator(namespace);
+  expect(JSON.stringify(await blockedBy('late-approval'))).toContain(VolumeId);
+  expect(await standing(aws.admin, [VolumeId])).toEqual([VolumeId]);
+  await handle().approve();
+  expect(JSON.stringify(await blockedBy('cloud-dependency'))).toMatch(new RegExp(`${subnet} is held by .*${squatter}`));
+
+  aws.proxy.expire(aws.env.AWS_ACCESS_KEY_ID);
+  onTestFinished(() => aws.proxy.reset());
+  await blockedBy('credentials');
+  const { accessKeyId, secretAccessKey } = (await aws.account('210987654321')).credentials;
+  await handle({ AWS_ACCESS_KEY_ID: accessKeyId, AWS_SECRET_ACCESS_KEY: secretAccessKey }).resume();
+  await blockedBy('cloud-account');
+
+  const { NetworkInterfaces } = await aws.admin.ec2.describeNetworkInterfaces({
+    Filters: [{ Name: 'subnet-id', Values: [subnet] }],
+  });
+  await aws.admin.ec2.terminateInstances({ InstanceIds: [squatter] });
+  await aws.admin.ec2.deleteNetworkInterface({ NetworkInterfaceId: NetworkInterfaces[0].NetworkInterfaceId });
+  await handle({ AWS_ACCESS_KEY_ID: 'fresh' }).resume();
+  const receipt = await handle().wait();
+  expect(receipt.phase).toBe('succeeded');
+  expect(receipt.cloud).toContainEqual(expect.objectContaining({ id: VolumeId, late: true, outcome: 'deleted' }));
+  expect(await standing(aws.admin, [VolumeId, subnet, vpc])).toEqual([]);
 });
