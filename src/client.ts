@@ -86,11 +86,6 @@ export class Winddown {
   async #start(request: Request, user: string, planOnly: boolean): Promise<RunHandle> {
     const backend = this.#backend;
     const config = backend.configFor(request);
-    if (backend.shared && Object.keys(backend.files).length > 0) {
-      throw new InputError(
-        "a shared Temporal's workers read no credential files of yours: name a cloud profile instead",
-      );
-    }
     // The worker refuses the run if its cluster is not the one that the caller sees.
     const cluster =
       backend.shared && config

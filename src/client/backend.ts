@@ -62,6 +62,11 @@ export class Backend {
   /** On the embedded engine, `config` is handed over with each call. */
   async runs(config?: ClusterConfig): Promise<Runs> {
     if (this.shared) {
+      if (Object.keys(this.files).length > 0) {
+        throw new InputError(
+          "a shared Temporal's workers read no credential files of yours: name a cloud profile instead",
+        );
+      }
       this.#sharedRuns ??= import('../temporal/temporal-runs.ts').then(({ TemporalRuns }) =>
         TemporalRuns.connect(this.env),
       );
