@@ -95,8 +95,11 @@ export class ClusterObjects {
   /** Those that carry its name, whoever they belong to. */
   readonly labelled: Item[];
 
-  /** `known`: UIDs that were its own at an earlier look, and whose link to it may have gone since. */
-  constructor(facts: ClusterFacts, items: Iterable<Item>, known: ReadonlySet<string> = new Set()) {
+  /**
+   * @param known UIDs that were its own at an earlier look, and whose link to it may have gone since.
+   * @param replaced Its name now means a new Cluster, which may have taken up the volumes. Only UIDs count then.
+   */
+  constructor(facts: ClusterFacts, items: Iterable<Item>, known: ReadonlySet<string> = new Set(), replaced = false) {
     const { root } = facts;
     const near = [...items].filter((item) => item.namespace === root.namespace || isClusterBinding(item));
     const graph = new Graph(near.filter(({ uid }) => uid !== root.uid));
@@ -104,8 +107,8 @@ export class ClusterObjects {
     this.#graph = graph;
     this.labelled = graph
       .ofKind(isLabelledKind)
-      .filter((item) => item.labels[INSTANCE] === root.name || item.labels[CLUSTER_UID] === root.uid);
-    const owned = [root.uid, ...known].flatMap((uid) => graph.dependentsOf(uid));
+      .filter((item) => (!replaced && item.labels[INSTANCE] === root.name) || item.labels[CLUSTER_UID] === root.uid);
+    const owned = [root.uid, ...known].filter((uid) => !graph.get(uid)).flatMap((uid) => graph.dependentsOf(uid));
     const seeds = [...owned, ...this.labelled.filter((item) => this.#isOwn(item, known))];
     // What a Backup owns follows the Backup, whose fate is not the Cluster's.
     this.own = closure(seeds, (item) => (isBackup(item) ? [] : graph.dependentsOf(item.uid)));

@@ -94,8 +94,6 @@ export const kubeblocks: TargetPlanner<TargetOf<'kubeblocks'>> = async ({ name, 
     throw new InputError('the cluster has no kind Cluster.apps.kubeblocks.io: is KubeBlocks installed?');
   const root = await findRoot(context, () => reader.get({ ...CLUSTER, namespace, name }));
   if (!root) return { members: [], absent: [{ ...CLUSTER, namespace, name }] };
-  // The labels on what is left now name the new Cluster, which may have taken up the volumes.
-  if (root.replaced) return { members: [] };
 
   const cluster = root.item;
   const earlier = previous?.memory as Memory;
@@ -103,7 +101,7 @@ export const kubeblocks: TargetPlanner<TargetOf<'kubeblocks'>> = async ({ name, 
   checkPolicy(facts);
   const known = previous?.objects.filter((entry) => entry.via === 'dependent' && !kb.isBackup(entry));
   const around = await readAround(reader, root.ref);
-  const objects = new kb.ClusterObjects(facts, around, new Set(known?.map(({ uid }) => uid)));
+  const objects = new kb.ClusterObjects(facts, around, new Set(known?.map(({ uid }) => uid)), root.replaced);
   const own = [...objects.own];
   const delegated = earlier?.delegated ?? (!takeOver && !!cluster?.finalizers.includes(kb.CLUSTER_FINALIZER));
   if (cluster && delegated && facts.policy === 'Halt') checkOperatorHalts(cluster, own);

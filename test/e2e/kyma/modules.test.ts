@@ -13,7 +13,7 @@ const t = rootTests(cluster, user.env);
 
 beforeAll(() => installUpstreamCrds(cluster, 'kyma-current', kymaCrds(kind, 'ModuleTemplate', 'Manifest')));
 
-templateTests(() => ({ cluster, t }));
+templateTests(cluster, t);
 
 it.concurrent('counts the clusters, and leaves the deleting to lifecycle-manager', async ({ onTestFinished }) => {
   const f = await fleet(cluster);

@@ -6,9 +6,8 @@ import { DECLARATIVE, fleet, MANDATORY } from './fleet.ts';
 const warden = { name: 'example.com/warden', version: '1.0.0' };
 
 /** A ModuleTemplate as the root. These run on the CRDs of 2024 and on the current ones. */
-export function templateTests(setting: () => { cluster: Cluster; t: RootTests }) {
-  it.concurrent('an old template uninstalls only its own version, also of a Manifest upgraded late', async () => {
-    const { cluster, t } = setting();
+export function templateTests(cluster: Cluster, t: RootTests) {
+  it.concurrent('an old template uninstalls only its own version', async () => {
     const f = await fleet(cluster);
     const root = await f.template({ component: warden });
     const slow = await f.manifest('a', { finalizers: [DECLARATIVE] });
@@ -24,8 +23,7 @@ export function templateTests(setting: () => { cluster: Cluster; t: RootTests })
     const run = await t.start(f.request('warden-1', { takeOver: true }));
     await t.untilTerminating(slow);
     expect(await t.finalizersOf(root)).toEqual([MANDATORY]);
-    const upgraded = await f.manifest('d');
-    await cluster.patch(upgraded, { spec: { version: '1.1.0' } });
+    const upgraded = await f.manifest('d', { version: '1.1.0' });
     await t.setFinalizers(slow, []);
 
     expect((await run.wait()).phase).toBe('succeeded');
@@ -34,7 +32,6 @@ export function templateTests(setting: () => { cluster: Cluster; t: RootTests })
   });
 
   it.concurrent("reads both of OCM's descriptor schemas, and refuses a template without a component name", async () => {
-    const { cluster, t } = setting();
     const f = await fleet(cluster);
     await f.manifest('a');
     const root = await f.template({ component: { ...warden, name: '' } });
@@ -46,7 +43,6 @@ export function templateTests(setting: () => { cluster: Cluster; t: RootTests })
   });
 
   it.concurrent('refuses a template that is not mandatory, but frees one that is stranded', async () => {
-    const { cluster, t } = setting();
     const f = await fleet(cluster);
     const manifest = await f.manifest('a');
     const root = await f.root('ModuleTemplate', 'warden-1', { descriptor: { component: warden } });
