@@ -1,0 +1,83 @@
+import { expect, it } from 'vitest';
+import * as make from '../../support/builders.ts';
+import { cluster, destroy, plan } from '../../support/e2e.ts';
+import { label, remaining, standing, untilThereAre } from './scene.ts';
+
+const ALL = ['get', 'list', 'watch', 'delete'];
+
+/** The flags of a user whose only Role is in a new namespace. */
+async function tenant(...rules: object[]) {
+  const namespace = await cluster.namespace();
+  const token = await cluster.serviceAccountToken(namespace, 'tenant');
+  const role = make.role('tenant', { namespace, body: { rules } });
+  await cluster.apply([role, make.binding(role, make.serviceAccount('tenant', { namespace }))]);
+  return { namespace, as: ['--kubeconfig', cluster.kubeconfigFor({ token, namespace })] };
+}
+
+it.concurrent('lets a user with one namespaced Role destroy what it covers', async () => {
+  const { namespace, as } = await tenant({
+    apiGroups: ['', 'apps'],
+    resources: ['configmaps', 'deployments'],
+    verbs: ALL,
+  });
+  const objects = await cluster.apply([make.deployment('web'), make.configMap('settings')], namespace);
+  await untilThereAre(1, 'v1', 'Pod', namespace);
+
+  const result = await destroy('deploy/web', 'cm/settings', ...as);
+
+  expect(result.code, result.stderr).toBe(0);
+  expect(result.json.unread).toContainEqual({ group: '', kind: 'Pod', namespace, reason: 'forbidden' });
+  expect(await remaining(objects)).toEqual([]);
+});
+
+it.concurrent('refuses a selector that unread kinds could hide something from, unless --allow-unread', async () => {
+  const { namespace, as } = await tenant({ apiGroups: [''], resources: ['configmaps'], verbs: ALL });
+  const labels = { app: 'shop' };
+  const objects = await cluster.apply(
+    [make.configMap('seen', { labels }), make.secret('unseen', { labels })],
+    namespace,
+  );
+
+  const refused = await destroy('-l', 'app=shop', ...as);
+  expect([refused.code, refused.json.blockers[0].cause]).toEqual([3, 'unread']);
+  expect(await standing(objects)).toHaveLength(2);
+
+  expect((await destroy('-l', 'app=shop', '--allow-unread', ...as)).code).toBe(0);
+  expect(await remaining(objects)).toEqual(['Secret/unseen']);
+});
+
+it.concurrent('needs no flag for a selector if the Role covers its whole namespace', async () => {
+  const { namespace, as } = await tenant({ apiGroups: ['*'], resources: ['*'], verbs: ALL });
+  const objects = await cluster.apply(make.claim('data', { labels: { app: 'shop' } }), namespace);
+
+  const result = await destroy('-l', 'app=shop', ...as);
+
+  expect(result.code, result.stderr).toBe(0);
+  expect(await remaining(objects)).toEqual([]);
+});
+
+it.concurrent('finds a missing delete permission before the first change', async () => {
+  const { namespace, as } = await tenant(
+    { apiGroups: [''], resources: ['pods'], verbs: ALL },
+    { apiGroups: [''], resources: ['secrets'], verbs: ['get', 'list'] },
+  );
+  const objects = await cluster.apply([make.pod('first'), make.secret('last')], namespace);
+
+  const result = await destroy('pod/first', 'secret/last', ...as);
+
+  expect(result.code).toBe(3);
+  expect(result.json.blockers).toMatchObject([
+    { cause: 'permission', fix: expect.stringContaining('delete on secrets') },
+  ]);
+  expect(await standing(objects)).toEqual(objects.map(label));
+});
+
+it.concurrent.for([
+  ['namespace', 'kube-system'],
+  ['ns', 'default', 'kube-public'],
+  ['-l', ' '],
+  ['-l', 'kubernetes.io/metadata.name=kube-node-lease', '-A'],
+])('refuses %j as protected', async (target) => {
+  const result = await plan(...target);
+  expect([result.code, result.json.blockers[0].cause]).toEqual([3, 'protected']);
+});
