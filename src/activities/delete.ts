@@ -36,6 +36,7 @@ class Sweep {
   }
 
   async run(vigil: Vigil): Promise<StepResult> {
+    if (!this.#call.firstCall && !this.#turn.isFresh) this.#turn.waited();
     if (!this.#call.firstCall || Context.current().info.attempt > 1) await this.#turn.lookAt(this.#open);
     for (let lastSent = Date.now(); ; ) {
       this.#open = this.#open.filter((entry) => !this.#isFinished(entry));
@@ -55,7 +56,7 @@ class Sweep {
       } else if (this.#failure || !(await vigil.nextChange(this.#open, lastSent + this.#patienceMs() - Date.now()))) {
         return this.#unfinished();
       } else {
-        this.#turn.touched();
+        this.#turn.waited();
       }
     }
   }
@@ -88,7 +89,7 @@ class Sweep {
     return due.length > 0 ? due : open;
   }
 
-  /** Always before a known owner or container. Before anything else too, once looking costs little next to waiting. */
+  /** Always before a known owner or container. Before anything else after a wait, or once the last look is old. */
   #needsReview(ready: Positioned[]): boolean {
     const turn = this.#turn;
     const own = ready.filter((entry) => entry.action === 'delete' && !isTerminating(turn.marks[entry.at]));

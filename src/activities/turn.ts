@@ -61,6 +61,11 @@ export class Turn {
     this.look = { ...this.look, fresh: false };
   }
 
+  /** While a run waits, anything may gain a dependent, so the next DELETE needs a new look. */
+  waited(): void {
+    this.look = { ...this.look, at: 0, fresh: false };
+  }
+
   entries(wanted: (entry: Entry, mark: string | undefined) => boolean): Positioned[] {
     return this.playbook.objects.flatMap((entry, at) => (wanted(entry, this.marks[at]) ? [{ ...entry, at }] : []));
   }

@@ -1,6 +1,6 @@
 import type { Item } from '../kube/item.ts';
 import type { Entry } from '../model/plan.ts';
-import { nameKey, toRef } from '../model/ref.ts';
+import { describe, nameKey, toRef } from '../model/ref.ts';
 import { TIER } from '../model/steps.ts';
 import { isContainer, isGitOps } from './kinds.ts';
 import { type Placement, place } from './order/place.ts';
@@ -45,6 +45,7 @@ function doomedEntry(situation: Situation, fates: Fates, placement: Placement): 
   const { graph, request, scope, members, previous } = situation;
   const { item, action, tier, orphan, withContainer, pruned } = placement;
   const { via = 'owner', reason = '' } = previous.get(item.uid) ?? fates.doomed.get(item.uid) ?? {};
+  const [owner] = via === 'container' && action === 'cascade' && !withContainer && !pruned ? placement.follows : [];
   const member = members.get(item.uid);
   const dataLoss = losesData(graph, item) || undefined;
   const asked = ({ background: undefined, foreground: 'Foreground', orphan: 'Orphan' } as const)[request.cascade];
@@ -52,7 +53,7 @@ function doomedEntry(situation: Situation, fates: Fates, placement: Placement): 
     ...toRef(item),
     action,
     via,
-    reason,
+    reason: owner ? `owned by ${describe(owner)}` : reason,
     tier,
     wave: 0,
     dataLoss,
@@ -88,7 +89,9 @@ export function toEntries(situation: Situation, fates: Fates): Entry[] {
   const { ledger, graph } = situation;
   const placements = place(situation, fates);
   sequence(situation, placements);
-  const sorted = [...placements.values()].sort((a, b) => a.tier - b.tier || a.depth - b.depth || byName(a, b));
+  const sorted = [...placements.values()].sort(
+    (a, b) => a.tier - b.tier || a.depth - b.depth || a.generation - b.generation || byName(a, b),
+  );
   const waveOf = waveNumbers(sorted, situation);
 
   const entries = ledger.map((entry): Entry => {

@@ -54,7 +54,7 @@ export function statefulSet(name: string, fields: Fields, more: object = {}): Ku
   return kind('apps/v1', 'StatefulSet')(name, { ...fields, body });
 }
 
-/** A volume that is bound to a live claim. No driver serves it. */
+/** A volume that is reserved for a claim. No driver serves it. */
 export function volumeFor({ metadata }: KubeObject, name: string, reclaimPolicy: string, fields: Fields = {}) {
   const spec = {
     capacity: { storage: '1Gi' },

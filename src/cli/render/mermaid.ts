@@ -22,12 +22,9 @@ export function renderMermaid(plan: Plan): Line[] {
   return [
     ['flowchart TD'],
     ...waves.map(([wave, objects]) =>
-      node(
-        `wave${wave}`,
-        `Wave ${wave}`,
-        entriesOf(objects),
-        objects.some(({ dataLoss }) => dataLoss) ? 'dataLoss' : undefined,
-      ),
+      objects.some(({ dataLoss }) => dataLoss)
+        ? node(`wave${wave}`, `Wave ${wave}: DATA LOSS`, entriesOf(objects), 'dataLoss')
+        : node(`wave${wave}`, `Wave ${wave}`, entriesOf(objects)),
     ),
     ...waves.slice(1).map(([wave], at): Line => [`  wave${waves[at]?.[0]} --> wave${wave}`]),
     ...(cloud.length > 0 ? [node('cloud', 'Cloud', cloud)] : []),

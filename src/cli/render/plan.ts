@@ -10,22 +10,36 @@ const VERBS = {
   await: ['dim', 'await'],
   keep: ['green', 'keep'],
 } as const;
-/** Survivors are what a reader checks, so more of them get a line each. */
-const FEW_KEPT = 25;
+/** Survivors and data loss are what a reader checks, so more of them get a line each. */
+const FEW_NOTABLE = 25;
+const LINE_WIDTH = 100;
 
-/** A row for each object, or one for a whole kind where there are many. Reasons that differ are never merged away. */
+/** `owned by ReplicaSet shop/web-5d8f7` becomes `owned by ReplicaSet ...`. */
+const gist = (reason: string): string => reason.replace(/\b([A-Z][A-Za-z0-9]+) [a-z0-9][\w.:/-]*/g, '$1 ...');
+
+/** A row for each object of a kind while they are few, then one for each reason, then one for each sort of reason. */
 function rows(objects: PlannedObject[], few: number): Span[][] {
-  return [...Map.groupBy(objects, ({ action, kind }) => `${action} ${kind}`).values()].flatMap((same) => {
+  return [...Map.groupBy(objects, (each) => `${each.action} ${kindKey(each)}`).values()].flatMap((same) => {
     const [{ action, kind }] = same as [PlannedObject];
     const verb: Span = [...VERBS[action]];
     const why = (reason: string): Span => (action === 'keep' ? reason : ['dim', reason]);
-    if (same.length <= few)
-      return same.map((each) => [verb, kind, shortName(each), why(each.reason + (each.late ? ' (late)' : ''))]);
-    const reasons = [...Map.groupBy(same, ({ reason }) => reason)];
-    if (reasons.length <= few)
-      return reasons.map(([reason, some]) => [verb, `${some.length} ${kind}`, someNames(some, 2), why(reason)]);
-    return [[verb, `${same.length} ${kind}`, someNames(same, 2), why(`${reasons[0]?.[0]}, and others`)]];
+    const reasonOf = ({ reason, late }: PlannedObject): string => reason + (late ? ' (late)' : '');
+    if (same.length <= few) return same.map((each) => [verb, kind, shortName(each), why(reasonOf(each))]);
+    const exact = Map.groupBy(same, reasonOf);
+    const groups = exact.size <= few ? exact : Map.groupBy(same, (each) => gist(reasonOf(each)));
+    return Array.from(groups, ([reason, some]) => [verb, `${some.length} ${kind}`, someNames(some, 1), why(reason)]);
   });
+}
+
+/** Every name, as many to a line as fit. */
+function wrapped(names: string[], indent: string): Line[] {
+  const lines: string[] = [];
+  for (const name of names.toSorted(new Intl.Collator('en', { numeric: true }).compare)) {
+    const longer = `${lines.at(-1)}  ${name}`;
+    if (lines.length > 0 && longer.length <= LINE_WIDTH) lines[lines.length - 1] = longer;
+    else lines.push(indent + name);
+  }
+  return lines.map((line) => [line]);
 }
 
 function section(title: Span, lines: Line[]): Line[] {
@@ -52,12 +66,21 @@ function renderCloud({ cloud }: Plan): Line[] {
   );
 }
 
-function renderDataLoss({ objects, cloud }: Plan): Line[] {
-  const names = [
-    ...objects.filter(({ dataLoss }) => dataLoss).map((object) => [object.kind, shortName(object)]),
-    ...cloud.filter(({ data }) => data).map(({ provider, type, id }) => [`${provider} ${type}`, id]),
-  ];
-  return table(names, '  ');
+const dataLossOf = ({ objects, cloud }: Plan): [kind: string, name: string][] => [
+  ...objects.filter(({ dataLoss }) => dataLoss).map((each): [string, string] => [each.kind, shortName(each)]),
+  ...cloud.filter(({ data }) => data).map(({ provider, type, id }): [string, string] => [`${provider} ${type}`, id]),
+];
+
+/** However many there are, each is named. */
+function renderDataLoss(losses: [kind: string, name: string][]): Line[] {
+  if (losses.length <= FEW_NOTABLE) return table(losses, '  ');
+  return [...Map.groupBy(losses, ([kind]) => kind)].flatMap(([kind, some]) => [
+    [`  ${some.length} ${kind}`],
+    ...wrapped(
+      some.map(([, name]) => name),
+      '    ',
+    ),
+  ]);
 }
 
 export function renderPlan(plan: Plan): Line[] {
@@ -71,11 +94,15 @@ export function renderPlan(plan: Plan): Line[] {
       `  ${names.slice(0, FEW).join(', ')}${names.length > FEW ? `, +${names.length - FEW} more` : ''}: ${reason}`,
     ];
   });
+  const isAbridged =
+    wavesOf(plan).some(([, some]) => rows(some, FEW).length < some.length) || kept.length > FEW_NOTABLE;
+  const losses = dataLossOf(plan);
   const totals = [
     going > 0
       ? `${count(going, 'object')} to delete in ${count(wavesOf(plan).length, 'wave')}`
       : 'No objects to delete',
     ...(cloud.length > 0 ? [count(cloud.length, 'cloud resource')] : []),
+    ...(losses.length > 0 ? [`${losses.length} with data loss`] : []),
     ...(kept.length > 0 ? [`${kept.length} kept`] : []),
   ];
   return [
@@ -97,16 +124,17 @@ export function renderPlan(plan: Plan): Line[] {
     ...section(
       [['bold', 'green'], 'Kept'],
       table(
-        rows(kept, FEW_KEPT).map((row) => row.slice(1)),
+        rows(kept, FEW_NOTABLE).map((row) => row.slice(1)),
         '  ',
       ),
     ),
-    ...section([['bold', 'red'], 'DATA LOSS'], renderDataLoss(plan)),
+    ...section([['bold', 'red'], 'DATA LOSS'], renderDataLoss(losses)),
     ...section(
       ['bold', 'Notes'],
       notes.map((note) => [`  ${note}`]),
     ),
     [],
+    ...(isAbridged ? [[['dim', '-o json lists every object.']] satisfies Line] : []),
     [`${totals.join(', ')}. Digest `, ['bold', plan.digest]],
   ];
 }

@@ -25,6 +25,8 @@ export interface Placement {
   /** Set by `sequence`: what must be gone before it, and the length of the longest such chain in its tier. */
   after: Set<Placement>;
   depth: number;
+  /** Set by `sequence`: how many owners lie between it and what we delete. */
+  generation: number;
 }
 
 type Spot = Pick<Placement, 'action' | 'tier' | 'follows' | 'withContainer' | 'pruned'>;
@@ -133,6 +135,7 @@ export function place(situation: Situation, fates: Fates): Map<string, Placement
       follows: [],
       after: new Set(),
       depth: 0,
+      generation: 0,
     };
     placed.set(item.uid, placement);
     const doom = fates.doomed.get(item.uid);

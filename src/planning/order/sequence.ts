@@ -115,6 +115,8 @@ export function sequence(situation: Situation, placements: Placements): void {
     }
   }
   for (const each of sorted) {
+    if (each.action !== 'delete')
+      for (const { generation } of each.after) each.generation = Math.max(each.generation, generation + 1);
     // What goes with an object moves forward with it.
     const waits = each.follows.length > 0 ? Array.from(each.after, ({ goneTier, tier }) => goneTier ?? tier) : [];
     if (waits.length > 0)

@@ -73,11 +73,11 @@ it.concurrent('finds a missing delete permission before the first change', async
 });
 
 it.concurrent.for([
-  ['namespace', 'kube-system'],
-  ['ns', 'default', 'kube-public'],
-  ['-l', ' '],
-  ['-l', 'kubernetes.io/metadata.name=kube-node-lease', '-A'],
-])('refuses %j as protected', async (target) => {
-  const result = await plan(...target);
+  'namespace kube-system',
+  'ns default kube-public',
+  '--selector=',
+  '-l kubernetes.io/metadata.name=kube-node-lease -A',
+])('refuses %s as protected', async (target) => {
+  const result = await plan(...target.split(' '));
   expect([result.code, result.json.blockers[0].cause]).toEqual([3, 'protected']);
 });

@@ -141,7 +141,7 @@ it.concurrent('refuses a named namespace that a marker would spare, until --keep
   const refused = await destroy('namespace', name);
   expect(refused.code).toBe(3);
   expect(refused.json.blockers[0].fix).toMatch(/--keep persistentvolumeclaims\/data .* --ignore-keep helm/);
-  expect((await destroy('namespace', name, '--keep', 'pvc/dtaa')).code).toBe(2);
+  expect((await destroy('namespace', name, '--keep', 'pvc/data,cm/setings')).code).toBe(2);
   expect((await destroy('namespace', name, '--ignore-keep', 'kapp')).code).toBe(3);
   expect(await standing(all)).toHaveLength(3);
 

@@ -28,7 +28,7 @@ async function build(world: World, id: string): Promise<KubeObject[]> {
 it(`deletes what the plan says and nothing else, on ${GRAPHS} random graphs`, { timeout: 240_000 }, async () => {
   const { cluster, user } = own;
   const client = new Winddown({ env: user.env });
-  const samples = fc.sample(worlds, { seed: 3, numRuns: GRAPHS });
+  const samples = await fc.sample(worlds, { seed: 3, numRuns: GRAPHS });
   const built = await Promise.all(samples.map((world, nth) => build(world, `w${nth}`)));
 
   const destroy = async (objects: KubeObject[], nth: number) => {

@@ -12,10 +12,9 @@ async function database(more = {}) {
 
 async function boundClaim(reclaimPolicy: string, fields = {}) {
   const namespace = await cluster.namespace();
-  const claim = await cluster.create(
-    make.claim('data', { namespace, body: make.claimSpec({ volumeName: namespace }) }),
-  );
+  const claim = make.claim('data', { namespace, body: make.claimSpec({ volumeName: namespace }) });
   const volume = await cluster.create(make.volumeFor(claim, namespace, reclaimPolicy, fields));
+  await cluster.create(claim);
   await eventually(async () => (await cluster.get(claim))?.status.phase === 'Bound', 60_000);
   return { namespace, claim, volume };
 }
