@@ -18,8 +18,11 @@ function patchFor({ detach = [], patch = {} }: Entry, item: Item, snapshot: Item
   const set = (field: 'labels' | 'annotations', key: string, value: string | null): void => {
     if ((item[field][key] ?? null) !== value) metadata[field] = { ...metadata[field], [key]: value };
   };
-  for (const key of patch.removeLabels ?? []) set('labels', key, null);
-  for (const key of patch.removeAnnotations ?? []) set('annotations', key, null);
+  const { onlyIf } = patch;
+  if (!onlyIf || [item.labels, item.annotations].some((values) => values[onlyIf.key] === onlyIf.value)) {
+    for (const key of patch.removeLabels ?? []) set('labels', key, null);
+    for (const key of patch.removeAnnotations ?? []) set('annotations', key, null);
+  }
   if (patch.snapshot && snapshot) set('annotations', patch.snapshot.annotation, snapshotOf(snapshot));
   return Object.keys(metadata).length > 0 ? { metadata } : undefined;
 }

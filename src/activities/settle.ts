@@ -6,7 +6,7 @@ import { describeSome } from '../model/ref.ts';
 import type { StepResult } from '../model/run.ts';
 import type { StepOf } from '../model/steps.ts';
 import { metadataPatch } from './guard.ts';
-import { writeRecord } from './release.ts';
+import { writeRecordsSoFar } from './release.ts';
 import type { Turn } from './turn.ts';
 
 /** After this many, what could be done is reported together with what could not. */
@@ -30,9 +30,7 @@ async function unguard({ kube }: Turn, { object, finalizer, undo }: StepOf<'guar
 
 async function updateRecords(turn: Turn): Promise<void> {
   await turn.lookAt(turn.entries((_, mark) => !isGone(mark)));
-  for (const step of turn.playbook.steps) {
-    if (step.type === 'release' && step.always && !turn.call.done.includes(step.id)) await writeRecord(turn, step);
-  }
+  await writeRecordsSoFar(turn);
 }
 
 /** Ends a run early, and sends no DELETE. One part that fails does not stop the others. */

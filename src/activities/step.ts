@@ -6,6 +6,7 @@ import type { Step, StepOf } from '../model/steps.ts';
 import { blockersOf, heartbeating, retryable } from './attempt.ts';
 import type { Environment } from './environment.ts';
 import { awaitLateApproval } from './late.ts';
+import { writeRecordsSoFar } from './release.ts';
 import { Turn } from './turn.ts';
 
 /**
@@ -57,6 +58,8 @@ export function stepActivity<Type extends Step['type']>(
     return heartbeating(
       async () => {
         const result = await advance().catch(recover);
+        // A record that lists too much does no harm, so a failure here must not hide the blockers.
+        if (turn && result.blockers?.length && !result.revised) await writeRecordsSoFar(turn).catch(() => {});
         return turn?.answer(result) ?? result;
       },
       () => step && turn?.progress(step.summary),

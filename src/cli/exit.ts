@@ -3,7 +3,7 @@ import { BlockedError, ConflictError, InputError, messageOf, UnknownRunError } f
 import type { RunSummary } from '../model/receipt.ts';
 import { BAD_INPUT } from '../model/run.ts';
 import { renderBlockers } from './render/blockers.ts';
-import { hasPrintedJson, printJson, tell } from './terminal.ts';
+import { hasPrintedJson, printEvent, printJson, tell } from './terminal.ts';
 
 export const EXIT = { done: 0, failed: 1, usage: 2, refused: 3, blocked: 4, interrupted: 130 } as const;
 
@@ -13,11 +13,11 @@ export function exitCodeOf({ phase, blockers }: RunSummary): number {
   return phase === 'blocked' ? EXIT.blocked : EXIT.done;
 }
 
-let wantsJson = false;
+let wanted: string | undefined;
 
 /** With `-o json`, stdout is one document even when the command ends in an error. */
 export function expectJson(output: string | undefined): void {
-  wantsJson = output === 'json';
+  wanted = output;
 }
 
 export function reportError(error: unknown): number {
@@ -28,7 +28,8 @@ export function reportError(error: unknown): number {
       : error instanceof ConflictError
         ? [{ cause: 'conflict', message, fix: '' }]
         : undefined;
-  if (wantsJson && !hasPrintedJson())
+  if (wanted === 'events') printEvent('error', { error: message });
+  if (wanted === 'json' && !hasPrintedJson())
     printJson(refusals ? { phase: 'refused', blockers: refusals, objects: [] } : { error: message });
   if (refusals) {
     tell([[['bold', 'red'], 'Refused.'], ' Nothing was changed.'], ...renderBlockers(refusals));

@@ -61,7 +61,7 @@ export function conclude(status: Status, output: string): void {
   if (status.phase === 'refused' && first?.cause === BAD_INPUT) throw new InputError(first.message);
   process.exitCode = exitCodeOf(status);
   if (output === 'json') printJson(status);
-  if (status.phase === 'refused' || (output === 'json' && status.blockers.length > 0))
+  if (status.phase === 'refused' || (output !== 'text' && status.blockers.length > 0))
     tell(...renderStatus(status, false));
-  else if (output !== 'json') print(renderStatus(status));
+  else if (output === 'text') print(renderStatus(status));
 }

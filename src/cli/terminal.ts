@@ -31,11 +31,16 @@ let printedJson = false;
 
 export const hasPrintedJson = (): boolean => printedJson;
 
-export function printJson(document: unknown): void {
+export function printJson(document: unknown, indent = process.stdout.isTTY ? 2 : 0): void {
   printedJson = true;
   // JSON.stringify leaves DEL, the C1 controls and bidirectional marks as they are.
-  const text = JSON.stringify(document, undefined, process.stdout.isTTY ? 2 : 0);
+  const text = JSON.stringify(document, undefined, indent);
   process.stdout.write(`${text.replace(/[\u007f-\u009f\p{Bidi_Control}\u2028\u2029]/gu, printable)}\n`);
+}
+
+/** One line of `-o events`. */
+export function printEvent(type: string, fields: object): void {
+  printJson({ timestamp: new Date().toISOString().replace(/\.\d+/, ''), type, ...fields }, 0);
 }
 
 /** Pads each column to its widest cell. */

@@ -10,10 +10,11 @@ import {
 } from 'js-yaml';
 import { InputError } from './errors.ts';
 import { LIMITS } from './limits.ts';
-import { DECISIVE_KEYS } from './markers.ts';
+import { DECISIVE_KEYS, INVENTORY_ID } from './markers.ts';
 import type { ManifestObject } from './targets.ts';
 
 const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
+const KEPT_KEYS = [...DECISIVE_KEYS, INVENTORY_ID];
 
 type Mapping = Record<string, unknown>;
 
@@ -82,7 +83,7 @@ export function parseDocuments(
 
 function decisive(values: unknown): Record<string, string> | undefined {
   if (!isMapping(values)) return undefined;
-  const found = DECISIVE_KEYS.filter((key) => values[key] != null && typeof values[key] !== 'object');
+  const found = KEPT_KEYS.filter((key) => values[key] != null && typeof values[key] !== 'object');
   return found.length > 0 ? Object.fromEntries(found.map((key) => [key, String(values[key])])) : undefined;
 }
 

@@ -34,6 +34,9 @@ export const MARKERS: Marker[] = [
   { family: 'kubeblocks', key: 'kubeblocks.io/backup-protection', matches: loosely('retain') },
 ];
 
+/** The label on a cli-utils or kpt inventory, and on its template among a package's manifests. */
+export const INVENTORY_ID = 'cli-utils.sigs.k8s.io/inventory-id';
+
 export const DEPENDS_ON = 'config.kubernetes.io/depends-on';
 
 /** The labels and annotations that can change an object's fate or its place in the order. */

@@ -20,11 +20,19 @@ export type ClusterInfo = z.infer<typeof ClusterInfo>;
 export const Unread = z.object({ group: z.string(), kind: z.string(), namespace: z.string(), reason: z.string() });
 export type Unread = z.infer<typeof Unread>;
 
+/** How an object came into the plan: given as KIND/NAME, listed by name, matched, or reached through another. */
+export const Via = z.enum(['explicit', 'named', 'selector', 'dependent', 'owner', 'container', 'residue']);
+export type Via = z.infer<typeof Via>;
+
+/** The `reason` of an inventory's own record begins with this. */
+export const INVENTORY_REASON = 'the inventory';
+
 export const PlannedObject = ObjectName.extend({
   uid: z.string(),
   action: z.enum(['delete', 'cascade', 'keep', 'await']),
   wave: z.int(),
   reason: z.string(),
+  via: Via.optional(),
   dataLoss: z.boolean().optional(),
   /** It appeared inside the scope after the run began. */
   late: z.boolean().optional(),
@@ -53,14 +61,12 @@ export const KeepPatch = z.object({
   removeFinalizers: z.array(z.string()).optional(),
   removeAnnotations: z.array(z.string()).optional(),
   removeLabels: z.array(z.string()).optional(),
+  /** Labels and annotations are removed only while this label or annotation still has this value. */
+  onlyIf: z.object({ key: z.string(), value: z.string() }).optional(),
   /** Stores another object as JSON in this annotation, without its status and with only its name and UID. */
   snapshot: z.object({ annotation: z.string(), of: Ref }).optional(),
 });
 export type KeepPatch = z.infer<typeof KeepPatch>;
-
-/** How an object came into the plan: given as KIND/NAME, listed by name, matched, or reached through another. */
-export const Via = z.enum(['explicit', 'named', 'selector', 'dependent', 'owner', 'container', 'residue']);
-export type Via = z.infer<typeof Via>;
 
 export const KeptBy = z.enum(['flag', 'marker', 'target', 'volume', 'managed', 'collateral', 'changed', 'survivor']);
 export type KeptBy = z.infer<typeof KeptBy>;

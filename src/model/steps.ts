@@ -97,7 +97,7 @@ export const Step = z.discriminatedUnion('type', [
     finalizers: z.array(z.string()).optional(),
     /** Names the writer that brings a record (an inventory, a Helm release) up to date, and its input. */
     record: z.object({ format: z.string(), input: z.json() }).optional(),
-    /** Also runs if the run is cancelled or gives up. */
+    /** The record is also written when the run is blocked, is cancelled or gives up. */
     always: z.boolean().optional(),
   }),
 ]);

@@ -17,7 +17,7 @@ export const ManifestObject = z.strictObject({
   kind: z.string().min(1),
   namespace: z.string().optional(),
   name: Name,
-  /** Only keep markers and `depends-on`. */
+  /** Only keep markers, `depends-on` and an inventory's ID. */
   annotations: Strings.optional(),
   labels: Strings.optional(),
   /** On a CRD: the `Kind.group` that it serves. */

@@ -5,7 +5,10 @@ import type { Situation } from './situation.ts';
 const REFERENCE = /^([^/]*)\/(?:namespaces\/([^/]+)\/)?([^/]+)\/([^/]+)$/;
 
 /** What an object's `depends-on` names, live or in its manifest. A dependency that is gone is simply left out. */
-export function dependenciesOf({ graph, members }: Situation, item: Item): { found: Item[]; malformed: string[] } {
+export function dependenciesOf(
+  { graph, members }: Pick<Situation, 'graph' | 'members'>,
+  item: Item,
+): { found: Item[]; malformed: string[] } {
   const lists = [item.annotations[DEPENDS_ON], members.get(item.uid)?.declared?.annotations?.[DEPENDS_ON]];
   const found: Item[] = [];
   const malformed: string[] = [];

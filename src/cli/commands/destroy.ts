@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
-import type { Snapshot, Winddown } from '../../client.ts';
+import type { Snapshot, Status, Winddown } from '../../client.ts';
 import { InputError } from '../../model/errors.ts';
 import type { Request } from '../../model/request.ts';
 import { confirm, openKeyboard } from '../confirm.ts';
+import type { EventStream } from '../events.ts';
 import { exitCodeOf } from '../exit.ts';
 import { conclude, follow } from '../follow.ts';
 import { addHypershiftCommand, credentialFilesOf } from '../hypershift.ts';
@@ -26,10 +27,15 @@ async function prepare(words: string[], flags: Flags): Promise<[Winddown, Reques
   return [await openClient(flags, { credentialFiles: credentialFilesOf(flags) }), await requestOf(words, flags)];
 }
 
+async function openEvents(request: Request): Promise<EventStream> {
+  return new (await import('../events.ts')).EventStream(request);
+}
+
 async function plan(words: string[], flags: Flags): Promise<void> {
   const [client, request] = await prepare(words, flags);
   const result = await client.plan(request);
   if (flags.output === 'json') printJson(result);
+  else if (flags.output === 'events') (await openEvents(request)).dryRun(result);
   else print(flags.output === 'mermaid' ? renderMermaid(result) : renderPlan(result));
 }
 
@@ -49,12 +55,14 @@ async function destroy(words: string[], flags: Flags): Promise<void> {
     flags.detach
       ? phase !== 'planning'
       : (phase === 'blocked' && !flags.wait) || (phase === 'awaiting-approval' && asks);
-  let status = await follow(run, until);
+  const events = flags.output === 'events' ? await openEvents(request) : undefined;
+  const onward = (): Promise<Status> => (events ? events.during(run, follow(run, until)) : follow(run, until));
+  let status = await onward();
   while (keyboard && status.phase === 'awaiting-approval') {
     const shown = await run.plan();
     if (shown && (await confirm(shown, keyboard))) {
       await run.approve(shown.digest);
-      status = await follow(run, until);
+      status = await onward();
       if (status.phase === 'awaiting-approval') tell([['yellow', 'The plan has changed since it was shown.']]);
     } else if (run.joined) {
       throw new InputError(`not approved. Run ${run.name} was started by another command, and still waits`);
@@ -65,18 +73,19 @@ async function destroy(words: string[], flags: Flags): Promise<void> {
       return tell(['Cancelled. Nothing was changed.']);
     }
   }
+  events?.conclude(status);
   conclude(status, flags.output);
   if (flags.detach && status.phase === 'blocked') process.exitCode = 0;
 }
 
 export function addDestroyCommands(program: Command): void {
   const planning = program.command('plan').description('Show what destroy would do. Changes nothing');
-  withOutputFlag(withClusterFlags(withRequestFlags(planning)), 'mermaid').action(plan);
+  withOutputFlag(withClusterFlags(withRequestFlags(planning)), 'mermaid', 'events').action(plan);
   addHypershiftCommand(planning, plan);
   withExamples(planning, 'winddown plan -f app.yaml', 'winddown plan namespace preview-42 -o mermaid');
 
   const destroying = program.command('destroy').description('Plan, confirm, delete in order, and see everything gone');
-  withOutputFlag(withClusterFlags(withRequestFlags(destroying)))
+  withOutputFlag(withClusterFlags(withRequestFlags(destroying)), 'events')
     .option('-y, --yes', 'approve the plan without asking')
     .option('--expect-plan <digest>', 'approve the plan with this digest, and refuse any other')
     .option('--hold <duration>', 'wait this long after approval; the run can be cancelled meanwhile')

@@ -4,6 +4,7 @@ import type { Scope, TargetContext, TargetPlanner } from '../scope.ts';
 import { appmesh } from './appmesh.ts';
 import { helm } from './helm.ts';
 import { hypershift } from './hypershift.ts';
+import { inventory } from './inventory.ts';
 import { kubeblocks } from './kubeblocks.ts';
 import { kymaModule } from './kyma-module.ts';
 import { manifests } from './manifests.ts';
@@ -17,6 +18,7 @@ const TARGETS: { [Type in Target['type']]?: TargetPlanner<TargetOf<Type>> } = {
   kubeblocks,
   'kyma-module': kymaModule,
   helm,
+  inventory,
   manifests,
   namespace,
   objects,
