@@ -11,7 +11,7 @@ import { messageOf, UnavailableError } from '../model/errors.ts';
 import { DEFAULT_TASK_QUEUE } from '../model/run.ts';
 import { log } from '../ops/log.ts';
 import { IDENTITY } from '../temporal/names.ts';
-import { QUICK_RECONNECT, Service } from '../temporal/service.ts';
+import { CHANNEL_ARGS, Service } from '../temporal/service.ts';
 import { TemporalRuns } from '../temporal/temporal-runs.ts';
 import { createTemporalWorker, installRuntime } from '../temporal/worker.ts';
 import { sealingCodec } from './codec.ts';
@@ -39,7 +39,7 @@ export async function startDaemon(home: Home, key: Buffer, server: EmbeddedServe
   };
   const client = new Client({
     identity: IDENTITY,
-    connection: Connection.lazy({ address, channelArgs: QUICK_RECONNECT }),
+    connection: Connection.lazy({ address, channelArgs: CHANNEL_ARGS }),
     namespace: NAMESPACE,
     dataConverter,
   });

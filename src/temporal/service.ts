@@ -21,8 +21,13 @@ const GRPC = {
 };
 /** About two seconds of trying. The SDK's ten attempts take over half a minute. */
 const UNAVAILABLE_ATTEMPTS = 5;
-/** By default gRPC waits up to two minutes before it notices that a server is back. */
-export const QUICK_RECONNECT = { 'grpc.initial_reconnect_backoff_ms': 100, 'grpc.max_reconnect_backoff_ms': 500 };
+export const CHANNEL_ARGS = {
+  // The SDK's own default for this has no effect, which leaves 4 MB: less than the history of a large plan.
+  'grpc.max_receive_message_length': 128 * 2 ** 20,
+  // By default gRPC waits up to two minutes before it notices that a server is back.
+  'grpc.initial_reconnect_backoff_ms': 100,
+  'grpc.max_reconnect_backoff_ms': 500,
+};
 
 function grpcErrorIn(error: unknown): { code: number; details: string } | undefined {
   if (isGrpcServiceError(error)) return error;
@@ -53,7 +58,7 @@ export class Service {
     });
     const connection = Connection.lazy({
       ...(connectionOptions as Parameters<typeof Connection.lazy>[0]),
-      channelArgs: QUICK_RECONNECT,
+      channelArgs: CHANNEL_ARGS,
       interceptors: [retry],
     });
     return new Service(
@@ -75,7 +80,8 @@ export class Service {
       }
       if (!grpc || !Object.values(GRPC).includes(grpc.code)) throw error;
       const timedOut = grpc.code === GRPC.DEADLINE_EXCEEDED || grpc.code === GRPC.CANCELLED;
-      const message = (timedOut && timeoutMessage) || `cannot reach Temporal at ${this.address}: ${grpc.details}`;
+      const reason = timedOut ? `no answer in ${Math.round(timeoutMs / 1000)} s` : grpc.details;
+      const message = (timedOut && timeoutMessage) || `cannot reach Temporal at ${this.address}: ${reason}`;
       throw new UnavailableError(message, { cause: error });
     }
   }

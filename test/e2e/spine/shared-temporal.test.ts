@@ -85,7 +85,7 @@ describe.concurrent('on a shared Temporal', () => {
     const [port] = await freePorts(1);
 
     const [down, unknown] = await Promise.all([
-      userWith({ TEMPORAL_ADDRESS: `127.0.0.1:${port}` }).run(['list']),
+      userWith({ TEMPORAL_ADDRESS: `127.0.0.1:${port}` }).run(['status', '3f9a1c2b7e04-5d21aa']),
       userWith({ ...temporal.env, TEMPORAL_NAMESPACE: 'nowhere' }).run(['destroy', 'cm/any', '--yes']),
     ]);
 
