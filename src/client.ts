@@ -1,6 +1,7 @@
 import { Backend, type ClientOptions } from './client/backend.ts';
 import { RunHandle } from './client/run-handle.ts';
 import { BlockedError, InputError, UnavailableError } from './model/errors.ts';
+import type { Explanation, Question } from './model/explanation.ts';
 import type { Plan } from './model/plan.ts';
 import type { RunSummary } from './model/receipt.ts';
 import { parseInput, Request, type RequestInput } from './model/request.ts';
@@ -20,6 +21,7 @@ export {
   UnavailableError,
   UnknownRunError,
 } from './model/errors.ts';
+export type { Explanation, Question } from './model/explanation.ts';
 export { parseManifests } from './model/manifests.ts';
 export type { Phase } from './model/phase.ts';
 export type { ClusterInfo, Plan, PlannedCloudResource, PlannedObject } from './model/plan.ts';
@@ -72,6 +74,11 @@ export class Winddown {
   /** A handle on any run. A name that is unknown throws UnknownRunError once the handle is used. */
   run(name: string, { user = this.#backend.user } = {}): RunHandle {
     return new RunHandle(this.#backend, name, { user });
+  }
+
+  /** Why an object or a run is stuck; with neither, all that has been terminating too long. Only a run needs Temporal. */
+  async why(question: Question = {}): Promise<Explanation> {
+    return (await import('./client/why.ts')).why(this.#backend, question);
   }
 
   async list(options: ListOptions = {}): Promise<{ runs: RunSummary[]; next?: string }> {

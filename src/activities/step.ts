@@ -5,6 +5,7 @@ import type { StepCall, StepResult } from '../model/run.ts';
 import type { Step, StepOf } from '../model/steps.ts';
 import { blockersOf, heartbeating, retryable } from './attempt.ts';
 import type { Environment } from './environment.ts';
+import { explainFailure, explainUnread } from './failure.ts';
 import { awaitLateApproval } from './late.ts';
 import { writeRecordsSoFar } from './release.ts';
 import { Turn } from './turn.ts';
@@ -51,7 +52,9 @@ export function stepActivity<Type extends Step['type']>(
       if (cancellationSignal.aborted) return {};
       if (turn && step && info.attempt === 1) await emit(turn, step, 'error', error);
       const blockers = blockersOf(error);
-      if (blockers) return { blockers };
+      if (blockers) return { blockers: turn ? await explainUnread(turn, blockers) : blockers };
+      const diagnosis = turn && step && call.overdue ? await explainFailure(turn, step, error) : undefined;
+      if (diagnosis) return { blockers: diagnosis };
       throw retryable(error);
     };
 

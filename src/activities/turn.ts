@@ -1,4 +1,5 @@
 import { Context } from '@temporalio/activity';
+import { varied } from '../diagnosis/explain.ts';
 import { diagnose } from '../diagnosis/index.ts';
 import type { Item } from '../kube/item.ts';
 import type { Kube } from '../kube/kube.ts';
@@ -106,12 +107,16 @@ export class Turn {
     );
   }
 
-  /** Why these objects outlast the grace period. */
-  async explain(stuck: Ref[]): Promise<Blocker[]> {
-    // One of each kind comes first, so that many of one do not hide another.
-    const varied = new Set([...[...Map.groupBy(stuck, kindKey).values()].flatMap(([first]) => first ?? []), ...stuck]);
-    const blockers = await diagnose(this.kube, [...varied].slice(0, MOST_DIAGNOSED), this.call.run.name);
-    if (blockers.length === 0) return [];
+  /** Why these objects outlast the grace period. `failure` is the error that requests for them keep meeting. */
+  async explain(stuck: Ref[], failure?: string): Promise<Blocker[]> {
+    const own = new Set(this.playbook.objects.flatMap(({ action, uid }) => (action === 'keep' ? [] : uid)));
+    const blockers = await diagnose(this.kube, varied(stuck).slice(0, MOST_DIAGNOSED), this.call.run.name, {
+      failure,
+      isOwn: ({ uid }) => own.has(uid),
+      owedFinalizers: (object) => this.owedFinalizers(object),
+    });
+    // Reads that a pause or a cancellation cut short would pass for findings.
+    if (blockers.length === 0 || this.kube.signal?.aborted) return [];
     if (stuck.length > MOST_DIAGNOSED) {
       const message = `${stuck.length - MOST_DIAGNOSED} more objects are still there`;
       blockers.push({ cause: 'more', message, fix: `winddown status ${this.call.run.name} lists them.` });

@@ -6,6 +6,7 @@ import { addHistoryCommands } from './commands/history.ts';
 import { addRunCommands } from './commands/runs.ts';
 import { addServeCommand } from './commands/serve.ts';
 import { addSteeringCommands } from './commands/steering.ts';
+import { addWhyCommand } from './commands/why.ts';
 import { addWorkerCommand } from './commands/worker.ts';
 import { EXIT, reportError } from './exit.ts';
 import { printable } from './terminal.ts';
@@ -19,6 +20,7 @@ function createProgram(): Command {
     })
     .exitOverride();
   addDestroyCommands(program);
+  addWhyCommand(program);
   addRunCommands(program);
   addSteeringCommands(program);
   addHistoryCommands(program);

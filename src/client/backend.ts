@@ -84,6 +84,11 @@ export class Backend {
     throw new InputError('WINDDOWN_HISTORY_EVENTS: must be a whole number from 10 to 10000');
   }
 
+  /** The file that the caller named, if any. */
+  get kubeconfig(): string | undefined {
+    return this.#options.kubeconfig;
+  }
+
   localConfig(): ClusterConfig {
     return loadClusterConfig(this.#options, this.env);
   }

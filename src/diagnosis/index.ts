@@ -1,19 +1,62 @@
 import type { Kube } from '../kube/kube.ts';
 import type { Blocker } from '../model/blocker.ts';
-import { describe, type Ref } from '../model/ref.ts';
-import { quote } from '../model/text.ts';
+import { BlockedError, messageOf } from '../model/errors.ts';
+import { describeSome, type Ref } from '../model/ref.ts';
+import { address } from '../model/text.ts';
+import { unavailableApis } from './causes/api-service.ts';
+import { explain } from './explain.ts';
+import { excerpt, Inquiry, type InquiryOptions } from './inquiry.ts';
 
-/** Says why each of these objects is still there. With `run`, fixes are phrased as commands for that run. */
-export async function diagnose(kube: Kube, objects: Ref[], run?: string): Promise<Blocker[]> {
-  const items = await Promise.all(objects.map((object) => kube.getPinned(object)));
-  return items.flatMap((item): Blocker[] => {
-    if (!item) return [];
-    const [finalizer] = item.finalizers;
-    if (!item.deletionTimestamp || !finalizer) {
-      return [{ cause: 'unknown', message: `${describe(item)} is still there`, fix: 'Look at its events.' }];
-    }
-    const message = `${describe(item)} is held by ${item.finalizers.join(', ')}`;
-    const fix = `winddown force ${run} --finalizer ${quote(finalizer)}`;
-    return [{ cause: 'finalizer', message, fix, risk: 'What the finalizer cleans up may leak.' }];
+/** Reads that take longer count as unread. */
+const PATIENCE_MS = 20_000;
+/** A run keeps its blockers in its memo. */
+const MOST_BYTES = 30_000;
+
+/** Explains each object, except those that an earlier one's chain has covered. */
+export async function explainAll(inquiry: Inquiry, objects: Ref[]): Promise<Blocker[]> {
+  const blockers: Blocker[] = [];
+  for (const object of objects)
+    if (!inquiry.visited.has(object.uid)) blockers.push(...(await explain(inquiry, object)));
+  return [...new Map(blockers.map((blocker) => [blocker.message, blocker])).values()];
+}
+
+const impatient = (kube: Kube): Kube =>
+  kube.until(AbortSignal.any([AbortSignal.timeout(PATIENCE_MS), ...(kube.signal ? [kube.signal] : [])]));
+
+function withinBudget(blockers: Blocker[]): Blocker[] {
+  let bytes = 0;
+  return blockers.filter((blocker, at) => {
+    bytes += JSON.stringify(blocker).length;
+    return at === 0 || bytes <= MOST_BYTES;
   });
+}
+
+/**
+ * Says why each of these objects is still there. With `run`, fixes are phrased as commands for that run.
+ * It only reads, and never throws: a diagnosis that fails still names what is stuck.
+ */
+export async function diagnose(
+  kube: Kube,
+  objects: Ref[],
+  run?: string,
+  more: InquiryOptions = {},
+): Promise<Blocker[]> {
+  const [first] = objects;
+  if (!first) return [];
+  const isOwn = ({ uid }: Ref): boolean => objects.some((object) => object.uid === uid);
+  try {
+    const inquiry = await Inquiry.open(impatient(kube), { run, isOwn, ...more });
+    return withinBudget(await explainAll(inquiry, objects));
+  } catch (error) {
+    const message = `still waiting for ${describeSome(objects)}, and the diagnosis failed: ${excerpt(messageOf(error))}`;
+    const known = error instanceof BlockedError ? error.blockers : [];
+    return [...known, { cause: 'unknown', message, fix: `winddown why ${address(first)}` }];
+  }
+}
+
+/** The unavailable APIServices of the groups that `matters` picks, as far as they can be found. */
+export function diagnoseApis(kube: Kube, matters: (group: string) => boolean): Promise<Blocker[]> {
+  return Inquiry.open(impatient(kube), {})
+    .then((inquiry) => unavailableApis(inquiry, matters))
+    .catch(() => []);
 }

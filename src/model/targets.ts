@@ -9,6 +9,7 @@ const Name = z
   .max(253)
   .regex(/^(?!\.\.?$)[^/%]+$/, 'is not a Kubernetes name');
 const namespace = NamespaceName.optional().describe("Default: that of the kubeconfig's context, else `default`");
+export const ObjectRef = z.string().regex(/^[^/]+\/(?!\.\.?$)[^/%]+$/, 'must be KIND/NAME');
 const Strings = z.record(z.string(), z.string());
 
 /** What winddown takes from one manifest: never its body. */
@@ -52,10 +53,7 @@ export const Target = z.discriminatedUnion('type', [
   z.strictObject({
     type: z.literal('objects'),
     namespace,
-    refs: z
-      .array(z.string().regex(/^[^/]+\/(?!\.\.?$)[^/%]+$/, 'must be KIND/NAME'))
-      .min(1)
-      .max(LIMITS.objects),
+    refs: z.array(ObjectRef).min(1).max(LIMITS.objects),
     finalizer: z
       .string()
       .regex(/^[a-z0-9.-]+\/[\w.-]{1,63}$/, 'must be DOMAIN/NAME, such as example.com/cleanup')

@@ -6,7 +6,7 @@ import { append } from '../graph.ts';
 import { isGitOps } from '../kinds.ts';
 import { doomedItems, type Fates, type Situation } from '../situation.ts';
 
-function selfHeals({ kind, body, deletionTimestamp }: Item): boolean {
+export function selfHeals({ kind, body, deletionTimestamp }: Item): boolean {
   const spec = body?.spec;
   if (!spec || spec.suspend || deletionTimestamp) return false;
   if (kind === 'HelmRelease') return spec.driftDetection?.mode === 'enabled';

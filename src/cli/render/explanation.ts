@@ -1,0 +1,23 @@
+import prettyMs from 'pretty-ms';
+import type { Explanation } from '../../model/explanation.ts';
+import { describe, kindKey } from '../../model/ref.ts';
+import { someOf } from '../../model/text.ts';
+import { type Line, table } from '../terminal.ts';
+import { renderBlockers } from './blockers.ts';
+
+const ageOf = (since: string): string => prettyMs(Math.max(Date.now() - Date.parse(since), 0), { compact: true });
+
+export function renderExplanation({ run, phase, objects, blockers, notes, unread }: Explanation): Line[] {
+  const rows = objects.flatMap((object) =>
+    object.since ? [[describe(object), `terminating for ${ageOf(object.since)}`]] : [],
+  );
+  const kinds = unread.map((each) => (each.kind ? kindKey(each) : each.group));
+  const quiet = !run && objects.length === 0 && blockers.length === 0;
+  return [
+    ...(run ? [[`Run ${run} `, ['bold', String(phase)]] satisfies Line] : table(rows)),
+    ...(quiet ? [[`Nothing${kinds.length > 0 ? ' that could be listed' : ''} has been terminating that long.`]] : []),
+    ...renderBlockers(blockers),
+    ...notes.map((note) => [note]),
+    ...(kinds.length > 0 ? [[['yellow', 'Could not list: '], someOf(kinds, 8)] satisfies Line] : []),
+  ];
+}

@@ -1,0 +1,58 @@
+import { explainCluster, explainObject, explainWaiting } from '../diagnosis/survey.ts';
+import { toMs } from '../model/duration.ts';
+import { BlockedError, InputError, messageOf } from '../model/errors.ts';
+import { type Explanation, Question } from '../model/explanation.ts';
+import type { Status } from '../model/receipt.ts';
+import { parseInput } from '../model/request.ts';
+import { withCluster } from '../planning/local.ts';
+import type { Backend } from './backend.ts';
+
+const TOO_LONG = '5m';
+
+/** A run diagnoses itself only once its grace period is over. Until then the caller's own credentials have to look. */
+async function lookFor(backend: Backend, status: Status): Promise<Pick<Explanation, 'blockers' | 'notes'>> {
+  const notes = (status.progress ?? []).map(
+    ({ step, waitingFor }) => `${step}${waitingFor ? `: waiting for ${waitingFor}` : ''}, within its grace period.`,
+  );
+  try {
+    const config = backend.configForResume(status.cluster.name) ?? backend.localConfig();
+    const blockers = await withCluster(config, backend.env, async (kube) => {
+      await kube.expect(status.cluster);
+      return explainWaiting(kube, status, { kubeconfig: backend.kubeconfig });
+    });
+    return { blockers, notes };
+  } catch (error) {
+    return { blockers: [], notes: [...notes, `Its cluster could not be read from here: ${messageOf(error)}`] };
+  }
+}
+
+async function explainRun(backend: Backend, name: string): Promise<Explanation> {
+  const status = await (await backend.runs()).status(name);
+  const { run, phase, blockers, notes, unread, digest } = status;
+  const own = { run, phase, objects: [], blockers, notes, unread };
+  if (phase === 'running') return { ...own, ...(await lookFor(backend, status)) };
+  const waits = {
+    'awaiting-approval': { message: 'its plan waits for approval', fix: `winddown approve ${run} --digest ${digest}` },
+    holding: { message: `it holds until ${status.holdUntil}`, fix: 'Wait: it begins by itself.' },
+    paused: { message: 'it has been paused', fix: `winddown resume ${run}` },
+  };
+  if (!(phase in waits)) return own;
+  return { ...own, blockers: [{ cause: phase, ...waits[phase as keyof typeof waits] }, ...blockers] };
+}
+
+export async function why(backend: Backend, input: Question): Promise<Explanation> {
+  const { run, object, namespace, olderThan = TOO_LONG } = parseInput(Question, input);
+  if (run !== undefined) return explainRun(backend, run);
+  const options = { kubeconfig: backend.kubeconfig };
+  try {
+    return await withCluster(backend.localConfig(), backend.env, (kube, cluster) =>
+      object
+        ? explainObject(kube, object, namespace ?? cluster.namespace, options)
+        : explainCluster(kube, namespace ?? '', toMs(olderThan), options),
+    );
+  } catch (error) {
+    // With no way into the cluster there is no answer, which is not the same as a refused run.
+    if (!(error instanceof BlockedError)) throw error;
+    throw new InputError(error.blockers.map(({ message, fix }) => `${message}. ${fix}`).join(' '));
+  }
+}

@@ -1,0 +1,81 @@
+import type { Item, Json } from '../../kube/item.ts';
+import type { Blocker } from '../../model/blocker.ts';
+import { describe } from '../../model/ref.ts';
+import { address, quote } from '../../model/text.ts';
+import { webhooksOf } from '../../planning/backends.ts';
+import { isNamespace } from '../../planning/kinds.ts';
+import { backendOf } from '../backend.ts';
+import { excerpt, type Inquiry } from '../inquiry.ts';
+import { matchesSelector } from '../labels.ts';
+
+const GROUP = 'admissionregistration.k8s.io';
+const KINDS = ['ValidatingWebhookConfiguration', 'MutatingWebhookConfiguration'];
+
+/** Taking a finalizer off is an update. */
+const operationOn = (item: Item): string =>
+  item.deletionTimestamp && item.finalizers.length > 0 ? 'UPDATE' : 'DELETE';
+
+function hasRuleFor(webhook: Json, item: Item): boolean {
+  const has = (list: string[] = [], ...wanted: string[]): boolean => [...wanted, '*'].some((one) => list.includes(one));
+  return (webhook.rules ?? []).some(
+    (rule: Json) =>
+      has(rule.operations, operationOn(item)) &&
+      has(rule.apiGroups, item.group) &&
+      (webhook.matchPolicy !== 'Exact' || has(rule.apiVersions, item.version)) &&
+      has(rule.resources, item.resource, `${item.resource}/*`, '*/*') &&
+      has([rule.scope ?? '*'], item.namespace ? 'Namespaced' : 'Cluster'),
+  );
+}
+
+async function intercepts(inquiry: Inquiry, webhook: Json, item: Item): Promise<boolean> {
+  if (webhook.failurePolicy === 'Ignore' || !hasRuleFor(webhook, item)) return false;
+  if (!matchesSelector(webhook.objectSelector, item.labels)) return false;
+  if (!item.namespace) return !isNamespace(item) || matchesSelector(webhook.namespaceSelector, item.labels);
+  const namespace = await inquiry.get({ group: '', kind: 'Namespace', namespace: '', name: item.namespace });
+  const labels = typeof namespace === 'object' ? namespace.labels : { 'kubernetes.io/metadata.name': item.namespace };
+  return matchesSelector(webhook.namespaceSelector, labels);
+}
+
+/** The tests make it fail rather than change another webhook, should the list have moved. */
+function failOpen(inquiry: Inquiry, configuration: Item, at: number, name: string): string {
+  const patch = [
+    { op: 'test', path: `/webhooks/${at}/name`, value: name },
+    { op: 'replace', path: `/webhooks/${at}/failurePolicy`, value: 'Ignore' },
+  ];
+  return inquiry.command('kubectl', `patch ${address(configuration)} --type=json -p ${quote(JSON.stringify(patch))}`);
+}
+
+/** Fail-closed webhooks that must see this object go, and that have no backend or that `failure` names. */
+export async function admissionWebhooks(inquiry: Inquiry, item: Item, failure = ''): Promise<Blocker[]> {
+  // The API server never calls a webhook about webhooks.
+  if (item.group === GROUP && KINDS.includes(item.kind)) return [];
+  const failing = /failed calling webhook "([^"]+)"/.exec(failure)?.[1];
+  const lists = await Promise.all(KINDS.map((kind) => inquiry.list({ group: GROUP, kind })));
+  const act = operationOn(item) === 'UPDATE' ? 'lose a finalizer' : 'be deleted';
+  const blockers: Blocker[] = [];
+  for (const configuration of lists.flatMap((items) => items ?? [])) {
+    for (const [at, webhook] of webhooksOf(configuration).entries()) {
+      if (!(await intercepts(inquiry, webhook, item))) continue;
+      const backend = await backendOf(inquiry, webhook.clientConfig?.service);
+      if (!backend.dead && webhook.name !== failing) continue;
+      // Its CEL conditions are not evaluated here.
+      const can = webhook.matchConditions?.length && webhook.name !== failing ? 'may not be able to' : 'cannot';
+      const error = backend.dead ? '' : `, and that fails: ${excerpt(failure)}`;
+      blockers.push({
+        cause: 'admission-webhook',
+        message: `${describe(item)} ${can} ${act}: fail-closed webhook ${webhook.name} of ${describe(configuration)} calls ${backend.text}${error}`,
+        fix: failOpen(inquiry, configuration, at, webhook.name),
+        risk: 'While the webhook is down, every request that it would check or change goes through as it is.',
+        because: backend.because,
+      });
+    }
+  }
+  if (blockers.length > 0 || !failing || lists.every(Boolean)) return blockers.slice(0, 3);
+  return [
+    {
+      cause: 'admission-webhook',
+      message: `${describe(item)} cannot ${act}: ${excerpt(failure)}`,
+      fix: `Have an administrator bring back webhook ${failing}: these credentials cannot read its configuration.`,
+    },
+  ];
+}

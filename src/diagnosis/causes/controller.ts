@@ -1,0 +1,66 @@
+import { isBuiltIn } from '../../kube/discovery.ts';
+import type { Item } from '../../kube/item.ts';
+import type { Blocker } from '../../model/blocker.ts';
+import { describe, resourceKey } from '../../model/ref.ts';
+import { address } from '../../model/text.ts';
+import { Graph } from '../../planning/graph.ts';
+import { RBAC } from '../../planning/kinds.ts';
+import { Operators } from '../../planning/operators.ts';
+import type { Inquiry } from '../inquiry.ts';
+import { listWorkloads, workloadTrouble } from '../workload.ts';
+
+const RBAC_KINDS = ['ClusterRole', 'ClusterRoleBinding', 'Role', 'RoleBinding'];
+/** Field managers are named after programs, and these names are shared by too many to point at one. */
+const COMMON_NAME = /^(manager|main|operator|controller|app|node)$/;
+
+interface Search {
+  found: { workload: Item; evidence: string }[];
+  /** Nothing that could have matched went unread. */
+  complete: boolean;
+}
+
+/** Nothing links a finalizer to a workload. The evidence is the field manager's name, or RBAC that names the kind. */
+async function search(inquiry: Inquiry, item: Item, manager: string | undefined): Promise<Search> {
+  const everywhere = await listWorkloads(inquiry);
+  const { items } = everywhere.complete || !item.namespace ? everywhere : await listWorkloads(inquiry, item.namespace);
+  const named = items.filter(
+    ({ name, labels }) =>
+      manager && !COMMON_NAME.test(manager) && [name, labels['app.kubernetes.io/name']].includes(manager),
+  );
+  if (named.length > 0 || isBuiltIn(item) || items.length === 0) {
+    const found = named.map((workload) => ({ workload, evidence: 'has the name of that manager' }));
+    return { found, complete: everywhere.complete };
+  }
+  const rbac = await Promise.all(RBAC_KINDS.map((kind) => inquiry.list({ group: RBAC, kind })));
+  const operators = new Operators(new Graph(rbac.flatMap((list) => list ?? [])));
+  const found = items
+    .filter((workload) => operators.writes(workload, [item]))
+    .map((workload) => ({ workload, evidence: `may write ${resourceKey(item)}` }));
+  return { found, complete: everywhere.complete && rbac.every(Boolean) };
+}
+
+/** The state of whatever should take a finalizer off. */
+export async function controllerOf(inquiry: Inquiry, item: Item, manager: string | undefined): Promise<Blocker[]> {
+  const { found, complete } = await search(inquiry, item, manager);
+  const states = found.map(
+    ({ workload, evidence }): Blocker =>
+      workloadTrouble(inquiry, workload, evidence) ?? {
+        cause: 'controller-running',
+        message: `${describe(workload)}, which ${evidence}, is ready but has not finished`,
+        fix: inquiry.command('kubectl', `logs ${address(workload)} --all-containers --tail=100`),
+      },
+  );
+  if (states.length > 0) return states.slice(0, 3);
+  if (!complete) {
+    const message = 'its controller was not found, but not all workloads and roles could be read';
+    return [{ cause: 'unknown', message, fix: 'Ask again with credentials that can list them in every namespace.' }];
+  }
+  const sought = [manager && `is named ${manager}`, !isBuiltIn(item) && `is granted ${resourceKey(item)} by name`];
+  return [
+    {
+      cause: 'controller-gone',
+      message: `no workload ${sought.filter(Boolean).join(' or ') || 'can be tied to it'}: its controller is gone, has another name, or runs outside the cluster`,
+      fix: 'If the controller was removed, install it again and let it finish.',
+    },
+  ];
+}

@@ -1,0 +1,60 @@
+import type { Item } from '../../kube/item.ts';
+import type { Blocker } from '../../model/blocker.ts';
+import { describe } from '../../model/ref.ts';
+import { address, quote } from '../../model/text.ts';
+import { isContainer } from '../../planning/kinds.ts';
+import type { Inquiry } from '../inquiry.ts';
+import { controllerReport } from './cloud-dependency.ts';
+import { controllerOf } from './controller.ts';
+
+const CONTROLLER_MANAGERS =
+  /^(foregroundDeletion|orphan|kubernetes\.io\/pvc?-protection|batch\.kubernetes\.io\/job-tracking)$/;
+
+const managerOf = ({ body }: Item, finalizer: string): string | undefined =>
+  body?.metadata.managedFields?.find(
+    ({ fieldsV1 }) => fieldsV1?.['f:metadata']?.['f:finalizers']?.[`v:${JSON.stringify(finalizer)}`],
+  )?.manager;
+
+/** The tests make it fail rather than touch a namesake or another finalizer. */
+function stripCommand(inquiry: Inquiry, item: Item, finalizer: string): string {
+  const { run, isOwn } = inquiry.options;
+  if (run && isOwn?.(item)) return `winddown force ${run} --finalizer ${quote(finalizer)}`;
+  const at = item.finalizers.indexOf(finalizer);
+  // Only a Namespace has finalizers elsewhere, and kubectl cannot patch those.
+  if (at < 0) return inquiry.command('winddown', `destroy ${address(item)} --grace-period 10s`);
+  const path = `/metadata/finalizers/${at}`;
+  const patch = [
+    { op: 'test', path: '/metadata/uid', value: item.uid },
+    { op: 'test', path, value: finalizer },
+    { op: 'remove', path },
+  ];
+  return inquiry.command('kubectl', `patch ${address(item)} --type=json -p ${quote(JSON.stringify(patch))}`);
+}
+
+async function reasonsFor(inquiry: Inquiry, item: Item, finalizer: string, manager?: string): Promise<Blocker[]> {
+  if (manager === 'winddown') {
+    const message =
+      'a winddown run takes it off once its cleanup is done; after a cancelled run, the same destroy finishes that';
+    return [{ cause: 'cleanup-owed', message, fix: 'winddown list' }];
+  }
+  if (CONTROLLER_MANAGERS.test(finalizer)) {
+    const message = 'kube-controller-manager takes it off, and nothing was seen that should stop it';
+    return [{ cause: 'unknown', message, fix: 'If it stays, check that kube-controller-manager is running.' }];
+  }
+  return (await Promise.all([controllerReport(inquiry, item), controllerOf(inquiry, item, manager)])).flat();
+}
+
+/** A finalizer that only its own controller can account for. */
+export async function heldByFinalizer(inquiry: Inquiry, item: Item, finalizer: string): Promise<Blocker> {
+  const manager = managerOf(item, finalizer);
+  const held = isContainer(item)
+    ? ` Empty the ${item.kind} first: what it holds would come back with the next of its name.`
+    : '';
+  return {
+    cause: 'finalizer',
+    message: `${describe(item)} is held by finalizer ${finalizer}${manager ? `, set by ${manager}` : ''}`,
+    fix: stripCommand(inquiry, item, finalizer),
+    risk: `The cleanup that ${finalizer} stands for is skipped, so what it covers, here or in a cloud, may leak.${held}`,
+    because: await reasonsFor(inquiry, item, finalizer, manager),
+  };
+}

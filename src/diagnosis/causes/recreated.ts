@@ -1,0 +1,42 @@
+import { type Item, ownerKind } from '../../kube/item.ts';
+import type { Blocker } from '../../model/blocker.ts';
+import { describe, nameKey } from '../../model/ref.ts';
+import { address } from '../../model/text.ts';
+import { claimKey, gitOpsClaims, inventoryOf } from '../../planning/gitops.ts';
+import { selfHeals } from '../../planning/rules/gitops.ts';
+import type { Inquiry } from '../inquiry.ts';
+
+const GIT_OPS = [
+  { group: 'kustomize.toolkit.fluxcd.io', kind: 'Kustomization' },
+  { group: 'helm.toolkit.fluxcd.io', kind: 'HelmRelease' },
+  { group: 'argoproj.io', kind: 'Application' },
+];
+
+/** The last live controller above an object, or the object itself. */
+export async function topOwner(inquiry: Inquiry, item: Item, passed = new Set([item.uid])): Promise<Item> {
+  const reference = item.owners.find(({ controller }) => controller);
+  if (!reference || passed.has(reference.uid)) return item;
+  const owner = await inquiry.get({ ...ownerKind(reference), namespace: item.namespace, name: reference.name });
+  const isLive = typeof owner === 'object' && owner.uid === reference.uid && !owner.deletionTimestamp;
+  return isLive ? topOwner(inquiry, owner, passed.add(owner.uid)) : item;
+}
+
+const restores = (manager: Item, item: Item): boolean =>
+  selfHeals(manager) &&
+  gitOpsClaims(item).includes(claimKey(manager)) &&
+  (inventoryOf(manager)?.some((name) => nameKey(name) === nameKey(item)) ?? true);
+
+/** What would put a live object back: a self-healing Flux or Argo CD, or its controller. */
+export async function recreated(inquiry: Inquiry, item: Item): Promise<Blocker[]> {
+  const top = await topOwner(inquiry, item);
+  const lists = await Promise.all((gitOpsClaims(top).length > 0 ? GIT_OPS : []).map((kind) => inquiry.list(kind)));
+  const manager = lists.flatMap((items) => items ?? []).find((each) => restores(each, top)) ?? top;
+  if (manager === item) return [];
+  const made = `created at ${item.body?.metadata.creationTimestamp} by ${item.manager ?? 'an unknown manager'}`;
+  const message = `${describe(item)} (${made}) is put back by ${describe(manager)} whenever it is deleted`;
+  if (manager !== top) {
+    return [{ cause: 'recreated', message, fix: `Remove ${describe(top)} from Git, or suspend the ${manager.kind}.` }];
+  }
+  const fix = inquiry.command('winddown', `destroy ${address(top)}`);
+  return [{ cause: 'recreated', message, fix, risk: `All else that ${describe(top)} owns goes too.` }];
+}

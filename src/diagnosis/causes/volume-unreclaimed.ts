@@ -1,0 +1,21 @@
+import type { Item } from '../../kube/item.ts';
+import type { Blocker } from '../../model/blocker.ts';
+import { describe } from '../../model/ref.ts';
+import { address } from '../../model/text.ts';
+import { excerpt, type Inquiry } from '../inquiry.ts';
+
+/** A volume whose claim is gone, and that its provisioner should have deleted. */
+export function volumeUnreclaimed(inquiry: Inquiry, volume: Item): Blocker[] {
+  const { spec, status } = volume.body ?? { spec: {}, status: {} };
+  if (spec.persistentVolumeReclaimPolicy !== 'Delete' || !['Released', 'Failed'].includes(status?.phase)) return [];
+  const provisioner = spec.csi?.driver ?? volume.annotations['pv.kubernetes.io/provisioned-by'];
+  const said = status.message ? `: ${excerpt(status.message)}` : '';
+  return [
+    {
+      cause: 'volume-unreclaimed',
+      message: `${describe(volume)} is ${status.phase}, and ${provisioner ?? 'its provisioner'} has not deleted it${said}`,
+      fix: inquiry.command('kubectl', `describe ${address(volume)}`),
+      risk: 'Deleting the volume by hand instead leaks the storage behind it.',
+    },
+  ];
+}

@@ -1,0 +1,112 @@
+import type { Item } from '../kube/item.ts';
+import type { Blocker } from '../model/blocker.ts';
+import { describe, describeSome, kindKey, type Ref } from '../model/ref.ts';
+import { address } from '../model/text.ts';
+import { isNamespace, isVolume } from '../planning/kinds.ts';
+import { admissionWebhooks } from './causes/admission-webhook.ts';
+import { claimInUse } from './causes/claim-in-use.ts';
+import { conversionWebhook } from './causes/conversion-webhook.ts';
+import { crdInstances } from './causes/crd-instances.ts';
+import { heldByFinalizer } from './causes/finalizer.ts';
+import { foreground } from './causes/foreground.ts';
+import { lostNode } from './causes/lost-node.ts';
+import { namespaceContents } from './causes/namespace-contents.ts';
+import { recreated } from './causes/recreated.ts';
+import { unreadable } from './causes/unreadable.ts';
+import { volumeBound } from './causes/volume-bound.ts';
+import { volumeUnreclaimed } from './causes/volume-unreclaimed.ts';
+import { finalizersOf, NAMESPACE_FINALIZER } from './contents.ts';
+import { type Descend, excerpt, type FinalizerCause, type Inquiry } from './inquiry.ts';
+
+export const NOT_DELETED = 'not-deleted';
+
+const MOST_BRANCHES = 3;
+const MOST_FINALIZERS = 4;
+/** How many objects one chain may read, which bounds both its cost and its size. */
+const MOST_OBJECTS = 12;
+
+/** Kubernetes' own finalizers, by `Kind.group finalizer`. */
+const KNOWN_FINALIZERS: Record<string, FinalizerCause> = {
+  [`Namespace ${NAMESPACE_FINALIZER}`]: namespaceContents,
+  'CustomResourceDefinition.apiextensions.k8s.io customresourcecleanup.apiextensions.k8s.io': crdInstances,
+  'PersistentVolumeClaim kubernetes.io/pvc-protection': claimInUse,
+  'PersistentVolume kubernetes.io/pv-protection': volumeBound,
+};
+
+/** One of each kind comes first, so that many of one do not hide another. */
+export function varied<Object extends Ref>(objects: Object[]): Object[] {
+  const firsts = [...Map.groupBy(objects, kindKey).values()].flatMap(([first]) => first ?? []);
+  return [...new Set([...firsts, ...objects])];
+}
+
+function sawOnly(inquiry: Inquiry, item: Item, cause: string, seen: string): Blocker[] {
+  return [
+    { cause, message: `${describe(item)} ${seen}`, fix: inquiry.command('kubectl', `describe ${address(item)}`) },
+  ];
+}
+
+async function whileTerminating(inquiry: Inquiry, item: Item, descend: Descend, failure: string): Promise<Blocker[]> {
+  const owed = inquiry.options.owedFinalizers?.(item) ?? [];
+  const blockers = await admissionWebhooks(inquiry, item, failure);
+  if (kindKey(item) === 'Pod') blockers.push(...(await lostNode(inquiry, item)));
+  const foreign = finalizersOf(item).filter((finalizer) => !owed.includes(finalizer));
+  for (const finalizer of foreign.slice(0, MOST_FINALIZERS)) {
+    const cause = finalizer === 'foregroundDeletion' ? foreground : KNOWN_FINALIZERS[`${kindKey(item)} ${finalizer}`];
+    const found = (await cause?.(inquiry, item, descend)) ?? [];
+    blockers.push(...(found.length > 0 ? found : [await heldByFinalizer(inquiry, item, finalizer)]));
+  }
+  if (blockers.length > 0) return blockers;
+  const held = owed.length > 0 ? `only this run's ${owed.join(', ')} holds it` : 'has no finalizer';
+  return sawOnly(inquiry, item, 'unknown', `has been terminating since ${item.deletionTimestamp}, and ${held}`);
+}
+
+async function whileLive(inquiry: Inquiry, item: Item, descend: Descend, failure: string): Promise<Blocker[]> {
+  const checks = [
+    () => admissionWebhooks(inquiry, item, failure),
+    () => (isVolume(item) ? volumeUnreclaimed(inquiry, item) : []),
+    () => (isVolume(item) && inquiry.options.run ? volumeBound(inquiry, item, descend) : []),
+    () => (isNamespace(item) ? [] : recreated(inquiry, item)),
+  ];
+  for (const check of checks) {
+    const blockers = await check();
+    if (blockers.length > 0) return blockers;
+  }
+  const made = `it was created at ${item.body?.metadata.creationTimestamp} by ${item.manager ?? 'an unknown manager'}`;
+  const tried = failure && `; the last error was: ${excerpt(failure)}`;
+  return sawOnly(inquiry, item, NOT_DELETED, `is not being deleted: ${made}${tried}`);
+}
+
+/** The chain from one object down to its deepest blockers. Empty if the object is gone. */
+export function explain(inquiry: Inquiry, root: Ref): Promise<Blocker[]> {
+  const followed = new Set([root.uid]);
+
+  const visit = async (ref: Ref | Item, failure = ''): Promise<Blocker[]> => {
+    inquiry.visited.add(ref.uid);
+    let item: Item | undefined;
+    try {
+      item = 'body' in ref && ref.body ? ref : await inquiry.reader.kube.getPinned(ref);
+    } catch (error) {
+      return unreadable(inquiry, ref, error);
+    }
+    if (!item) return [];
+    // One object may be readable while its kind cannot be listed or written.
+    const conversion = /conversion webhook|initializing/.test(failure)
+      ? await conversionWebhook(inquiry, item, failure)
+      : [];
+    if (conversion.length > 0) return conversion;
+    return (item.deletionTimestamp ? whileTerminating : whileLive)(inquiry, item, descend, failure);
+  };
+
+  const descend: Descend = async (objects, failure) => {
+    const fresh = varied(objects.filter(({ uid }) => !followed.has(uid)));
+    const chosen = fresh.slice(0, Math.max(Math.min(MOST_BRANCHES, MOST_OBJECTS - followed.size), 0));
+    for (const { uid } of chosen) followed.add(uid);
+    const blockers = (await Promise.all(chosen.map((object) => visit(object, failure)))).flat();
+    const [next, ...others] = fresh.slice(chosen.length);
+    if (!next) return blockers;
+    const message = `not looked into: ${describeSome([next, ...others])}`;
+    return [...blockers, { cause: 'more', message, fix: inquiry.command('winddown', `why ${address(next)}`) }];
+  };
+
+  return visit(root, inquiry.options.failure);
+}

@@ -1,0 +1,76 @@
+import type { Item, Json } from '../kube/item.ts';
+import type { Kube, ListOptions } from '../kube/kube.ts';
+import { Reader } from '../kube/reader.ts';
+import type { Blocker } from '../model/blocker.ts';
+import { type GroupKind, nameKey, type ObjectName, type Ref } from '../model/ref.ts';
+import { quote } from '../model/text.ts';
+
+export interface InquiryOptions {
+  /** Fixes are phrased as commands for this run, where it can carry them out. */
+  run?: string;
+  /** Whether `winddown force` on that run would reach an object. */
+  isOwn?(object: Ref): boolean;
+  /** The finalizers that the run will take off an object itself. */
+  owedFinalizers?(object: Ref): string[];
+  /** The error that a request for these objects keeps meeting. */
+  failure?: string;
+  /** Named in each command, where the caller named it. */
+  kubeconfig?: string;
+}
+
+/** Explains the objects that hold another one. */
+export type Descend = (objects: Ref[], failure?: string) => Promise<Blocker[]>;
+
+/** A terminating object, and one of its finalizers. Answers with nothing if it sees no reason for that to stay. */
+export type FinalizerCause = (inquiry: Inquiry, item: Item, descend: Descend) => Promise<Blocker[]>;
+
+/** One look at why things are stuck. Each read is made once. */
+export class Inquiry {
+  readonly reader: Reader;
+  readonly options: InquiryOptions;
+  /** UIDs of the objects that have been explained. */
+  readonly visited = new Set<string>();
+  readonly #reads = new Map<string, Promise<Item | undefined>>();
+
+  private constructor(reader: Reader, options: InquiryOptions) {
+    this.reader = reader;
+    this.options = options;
+  }
+
+  static async open(kube: Kube, options: InquiryOptions): Promise<Inquiry> {
+    return new Inquiry(await Reader.open(kube), options);
+  }
+
+  /** `unread` where the read failed, so that a narrow Role never makes something look absent. */
+  get(object: ObjectName): Promise<Item | undefined | 'unread'> {
+    const read = this.#reads.get(nameKey(object)) ?? this.reader.get(object);
+    this.#reads.set(nameKey(object), read);
+    return read.catch(() => 'unread');
+  }
+
+  /** With bodies, unless `options` say otherwise. Undefined where the read failed. */
+  list(kind: GroupKind, options: ListOptions = {}): Promise<Item[] | undefined> {
+    if (!this.reader.catalog.find(kind)) return Promise.resolve([]);
+    return this.reader.list(kind, { full: true, ...options }).catch(() => undefined);
+  }
+
+  /** A command that names its context, so that pasting it cannot reach another cluster. */
+  command(program: 'kubectl' | 'winddown', words: string): string {
+    const { paths, context } = this.reader.kube.connection.config;
+    const { kubeconfig } = this.options;
+    const file = kubeconfig ? ` --kubeconfig=${quote(kubeconfig)}` : '';
+    return `${program} ${words}${file}${paths.length > 0 ? ` --context=${quote(context)}` : ''}`;
+  }
+}
+
+/** A link in the chain, whose way forward is that of the first blocker beneath it unless there is none. */
+export function chain(link: Omit<Blocker, 'because'>, because: Blocker[]): Blocker {
+  const [first] = because;
+  return first ? { ...link, fix: first.fix, risk: first.risk, because } : link;
+}
+
+export const conditionOf = (item: Item, type: string): Json =>
+  item.body?.status?.conditions?.find?.((condition: Json) => condition?.type === type);
+
+/** Text from the cluster, cut to a length that a run's memo can carry. */
+export const excerpt = (text: unknown): string => String(text ?? '').slice(0, 400);

@@ -1,0 +1,32 @@
+import type { Item } from '../kube/item.ts';
+import type { Blocker } from '../model/blocker.ts';
+import { describe } from '../model/ref.ts';
+import { address } from '../model/text.ts';
+import type { Inquiry } from './inquiry.ts';
+
+/** The workloads that controllers and webhooks run as. `complete`: every kind could be listed. */
+export async function listWorkloads(inquiry: Inquiry, namespace = ''): Promise<{ items: Item[]; complete: boolean }> {
+  const lists = await Promise.all(
+    ['Deployment', 'StatefulSet', 'DaemonSet'].map((kind) => inquiry.list({ group: 'apps', kind }, { namespace })),
+  );
+  return { items: lists.flatMap((items) => items ?? []), complete: lists.every(Boolean) };
+}
+
+/** Why a workload does no work, or undefined if a Pod of it is ready. `role` says how it comes into the matter. */
+export function workloadTrouble(inquiry: Inquiry, workload: Item, role: string): Blocker | undefined {
+  const { spec, status } = workload.body ?? { spec: {}, status: {} };
+  if (spec.replicas === 0) {
+    return {
+      cause: 'scaled-to-zero',
+      message: `${describe(workload)}, which ${role}, is scaled to zero`,
+      fix: inquiry.command('kubectl', `scale ${address(workload)} --replicas=1`),
+      risk: 'It takes up all of its work again, and someone may have stopped it on purpose.',
+    };
+  }
+  if (status?.readyReplicas || status?.numberReady) return undefined;
+  return {
+    cause: 'not-ready',
+    message: `${describe(workload)}, which ${role}, has no ready Pod`,
+    fix: inquiry.command('kubectl', `describe ${address(workload)}`),
+  };
+}

@@ -1,0 +1,42 @@
+import { z } from 'zod';
+import { Blocker } from './blocker.ts';
+import { Duration } from './duration.ts';
+import { PHASES } from './phase.ts';
+import { Unread } from './plan.ts';
+import { NamespaceName, ObjectName } from './ref.ts';
+import { ObjectRef } from './targets.ts';
+
+/** What `why` is asked about: one object, one run, or else all that has been terminating too long. */
+export const Question = z
+  .strictObject({
+    object: ObjectRef.optional(),
+    run: z.string().optional(),
+    /** For `object`, the default is the context's namespace. Otherwise it is the whole cluster. */
+    namespace: NamespaceName.optional(),
+    /** Default: 5m. */
+    olderThan: Duration.optional(),
+  })
+  .refine(
+    ({ run, object, namespace }) => run === undefined || !(object || namespace),
+    'a run takes no object or namespace',
+  )
+  .refine(({ run, object, olderThan }) => !olderThan || !(run || object), 'an age does not go with an object or a run');
+export type Question = z.infer<typeof Question>;
+
+export const Explanation = z.object({
+  run: z.string().optional(),
+  phase: z.enum(PHASES).optional(),
+  /** The object that was named, or all that were found. Empty for a run. */
+  objects: z.array(
+    ObjectName.extend({
+      uid: z.string().optional(),
+      state: z.enum(['terminating', 'live', 'absent', 'unread']),
+      since: z.string().optional(),
+    }),
+  ),
+  blockers: z.array(Blocker),
+  notes: z.array(z.string()),
+  /** Kinds that could not be listed, and so may hide more. */
+  unread: z.array(Unread),
+});
+export type Explanation = z.infer<typeof Explanation>;
