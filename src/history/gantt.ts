@@ -28,7 +28,7 @@ function classOf({ kind, type }: TimelineEntry): string {
 }
 
 /** One row for each step, wait and decision. A step's errors, and the time that it was blocked, lie on its own bar. */
-export function renderGantt({ entries, until }: Timeline): Markup {
+export function renderGantt({ entries, notReached, until }: Timeline): Markup {
   const start = Date.parse(entries[0]?.at ?? until);
   const spanMs = Math.max(Date.parse(until) - start, 1);
   const percent = (ms: number): string => ((100 * ms) / spanMs).toFixed(3);
@@ -42,21 +42,24 @@ export function renderGantt({ entries, until }: Timeline): Markup {
     return html`<i class="${classOf(entry)}" style="left:${left}%${width}" title="${titleOf(entry)}"></i>`;
   };
 
+  const line = (style: string, title: string, shapes: TimelineEntry[], took: string, remark: string): Markup =>
+    html`<div class="row ${style}">
+<div class="label" title="${title}">${title}</div>
+<div class="track" style="background-size:${percent(tickMs)}% 100%">${shapes.map(shape)}</div>
+<div class="took">${took} <small>${remark}</small></div>
+</div>`;
+
   const rows: { entry: TimelineEntry; parts: TimelineEntry[] }[] = [];
   for (const entry of entries) {
     const { kind, step, type } = entry;
     const owner = kind !== 'step' && step ? rows.findLast((row) => row.entry.step === step) : undefined;
     if (owner && (kind === 'retry' || kind === 'blocker')) owner.parts.push(entry);
-    else if (!owner && kind !== 'note' && type !== 'start') rows.push({ entry, parts: [] });
+    else if (!owner && kind !== 'note' && type !== 'start' && step !== 'force') rows.push({ entry, parts: [] });
   }
   const row = ({ entry, parts }: (typeof rows)[number]): Markup => {
     const troubled = entry.outcome === 'failed' || parts.some(({ kind }) => kind === 'blocker');
     const took = entry.durationMs === undefined ? '' : duration(entry.durationMs);
-    return html`<div class="row${troubled && ' troubled'}">
-<div class="label" title="${titleOf(entry)}">${titleOf(entry)}</div>
-<div class="track" style="background-size:${percent(tickMs)}% 100%">${[entry, ...parts].map(shape)}</div>
-<div class="took">${took} <small>${remarkOf({ ...entry, count: 1 })}</small></div>
-</div>`;
+    return line(troubled ? 'troubled' : '', titleOf(entry), [entry, ...parts], took, remarkOf({ ...entry, count: 1 }));
   };
 
   return html`<div class="gantt">
@@ -64,6 +67,7 @@ export function renderGantt({ entries, until }: Timeline): Markup {
     (ms) => html`<span style="left:${percent(ms)}%">${ms === 0 ? '0' : duration(ms)}</span>`,
   )}</div><div></div></div>
 ${rows.map(row)}
+${notReached.map((step) => line('dim', titleOf(step), [], '', 'not reached'))}
 <p class="legend">${Object.entries(LEGEND).map(([name, text]) => html`<span><i class="${name}"></i>${text}</span>`)}</p>
 </div>`;
 }

@@ -32,7 +32,7 @@ dd { margin: 0; }
 .causes .causes { margin: 6px 0 0 4px; padding-left: 14px; border-left: 2px solid var(--line); }
 .causes b { font-weight: 600; }
 
-.row { display: grid; grid-template-columns: minmax(120px, 32%) 1fr 140px; column-gap: 14px; margin: 0 -8px; padding: 0 8px; line-height: 28px; }
+.row { display: grid; grid-template-columns: minmax(120px, 36%) 1fr 140px; column-gap: 14px; margin: 0 -8px; padding: 0 8px; line-height: 28px; }
 .row.troubled { border-radius: 4px; background: var(--alarm); }
 .troubled .label { color: var(--red); font-weight: 600; }
 .label, .took { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
@@ -52,7 +52,7 @@ i.blocker { background: repeating-linear-gradient(135deg, var(--red) 0 5px, #f3a
 .legend i { width: 20px; height: 11px; border-radius: 3px; }
 
 table { width: 100%; border-collapse: collapse; }
-th { font-size: 12px; font-weight: 500; text-align: left; }
+th { font-size: 12px; font-weight: 500; text-align: left; white-space: nowrap; }
 th, td { padding: 4px 16px 4px 0; border-bottom: 1px solid var(--line); vertical-align: top; }
 tr:last-child td { border: 0; }
 .tight { width: 1%; white-space: nowrap; font-variant-numeric: tabular-nums; }

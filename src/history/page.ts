@@ -113,8 +113,8 @@ ${STYLE}
 <dl>${Object.entries(facts).map(([name, value]) => value && html`<div><dt>${name}</dt><dd>${value}</dd></div>`)}</dl>
 ${blockerSection(timeline)}
 <section><h2>Waves and stages</h2>${renderGantt(timeline)}</section>
-${eventsSection(timeline)}
 ${receiptSection(receipt)}
+${eventsSection(timeline)}
 </body>
 </html>
 `.text;

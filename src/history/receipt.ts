@@ -1,21 +1,29 @@
 import { isFinal } from '../model/phase.ts';
 import type { Playbook } from '../model/plan.ts';
-import type { Status } from '../model/receipt.ts';
-import type { Parcel, PlanHead, RunState, StepResult } from '../model/run.ts';
+import { RunSummary, type Status } from '../model/receipt.ts';
+import { DESTROY_WORKFLOW, type Parcel, type PlanHead, type RunState, type StepResult } from '../model/run.ts';
 import { toStatus } from '../model/views.ts';
 import { attributesOf, firstOf } from './events.ts';
-import { damaged, type RunExport } from './format.ts';
+import type { Event, RunExport } from './format.ts';
 
 /** Undefined if its pages lay in an execution that has expired. */
 export const openParcel = <Value>({ parcels }: RunExport, parcel: Parcel<Value> | undefined): Value | undefined =>
   parcel && ('value' in parcel ? parcel.value : (parcels[parcel.id] as Value | undefined));
 
+function initialState(first: Event | undefined): RunState {
+  const started = attributesOf(first, 'workflowExecutionStarted');
+  const input = started?.workflowType?.name === DESTROY_WORKFLOW ? firstOf(started.input) : undefined;
+  if (!input?.run || !input.request || !input.settings || !RunSummary.safeParse(input.state?.summary).success) {
+    throw new Error('an execution does not begin with the start of a run');
+  }
+  return input.state;
+}
+
 /** The workflow's result if it has one. Otherwise what its input, its memo and the answers of its steps add up to. */
 function lastState({ executions }: RunExport): RunState {
   const events = executions.at(-1)?.events ?? [];
   const result = firstOf(attributesOf(events.at(-1), 'workflowExecutionCompleted')?.result);
-  const initial = firstOf(attributesOf(events[0], 'workflowExecutionStarted')?.input)?.state;
-  if (!initial) throw damaged('it does not begin with the start of a run');
+  const initial = executions.map(({ events: [first] }) => initialState(first)).at(-1) as RunState;
   if (result) return result;
 
   const state = structuredClone(initial);
@@ -40,8 +48,8 @@ function lastState({ executions }: RunExport): RunState {
 }
 
 /** Where a run stood when it was exported, read from its events alone. */
-export function readReceipt(history: RunExport): { receipt: Status; playbook: Playbook | undefined } {
+export function readReceipt(history: RunExport): { receipt: Status; playbook?: Playbook; done: string[] } {
   const state = lastState(history);
   const playbook = openParcel(history, state.playbook);
-  return { receipt: toStatus(state, playbook), playbook };
+  return { receipt: toStatus(state, playbook), playbook, done: state.done };
 }

@@ -12,7 +12,8 @@ import { type Divergence, findDivergence } from './divergence.ts';
 import type { RunExport } from './format.ts';
 import { openParcel } from './receipt.ts';
 import { type TracedMove, traceReplay } from './replayer.ts';
-import { describeDecision, toTimeline } from './timeline.ts';
+import { toTimeline } from './timeline.ts';
+import { describeDecision } from './wording.ts';
 
 /** One thing that the workflow decided. */
 export interface ReplayStep {
@@ -116,6 +117,10 @@ function findFailure(history: RunExport, moves: TracedMove[], steps: ReplayStep[
   return undefined;
 }
 
+const findStep = (steps: ReplayStep[], wanted: string): ReplayStep | undefined =>
+  steps.find(({ number, step }) => String(number) === wanted || step === wanted) ??
+  steps.find(({ step }) => wanted && step?.startsWith(wanted));
+
 function stateAt(history: RunExport, state: RunState): ReplayReport['state'] {
   const { done, pending, approved, paused, playbook } = state;
   const status = toStatus(state, openParcel(history, playbook));
@@ -124,7 +129,7 @@ function stateAt(history: RunExport, state: RunState): ReplayReport['state'] {
 
 /**
  * Runs a history through today's workflow code, and reports what that code decided. `until` is the number of a
- * decision, or the ID of a step, meaning its first call. The whole history is checked either way.
+ * decision, or the ID of a step or its beginning, meaning its first call. The whole history is checked either way.
  */
 export async function replay(
   history: RunExport,
@@ -147,7 +152,7 @@ export async function replay(
     if (divergence) break;
   }
 
-  const stop = steps.find(({ number, step }) => until !== undefined && (String(number) === until || step === until));
+  const stop = until === undefined ? undefined : findStep(steps, until);
   if (until !== undefined && !stop && !divergence) {
     const ids = [...new Set(steps.flatMap(({ step }) => step ?? []))].join(', ');
     throw new InputError(

@@ -1,5 +1,6 @@
 // How the terminal and the page both put an entry.
 import prettyMs from 'pretty-ms';
+import type { Decision } from '../model/run.ts';
 import type { TimelineEntry } from '../model/timeline.ts';
 
 export const duration = (ms: number): string => prettyMs(Math.max(ms, 0), { unitCount: 2 });
@@ -8,7 +9,12 @@ export const duration = (ms: number): string => prettyMs(Math.max(ms, 0), { unit
 export const offset = (at: string, start: string): string =>
   `+${prettyMs(Math.max(Date.parse(at) - Date.parse(start), 0), { colonNotation: true, keepDecimalsOnWholeSeconds: true })}`;
 
-export function titleOf({ kind, title, waves = [], error, by }: TimelineEntry): string {
+export function describeDecision({ action, digest, finalizer }: Decision): string {
+  if (action === 'approve') return `Approve plan ${digest}`;
+  return action === 'force' ? `Force ${finalizer}` : action.charAt(0).toUpperCase() + action.slice(1);
+}
+
+export function titleOf({ kind, title, waves = [], error, by }: Partial<TimelineEntry> & { title: string }): string {
   if (kind === 'retry') return error ?? title;
   if (kind === 'decision') return `${title}${by ? `, asked by ${by}` : ''}${error ? `: ${error}` : ''}`;
   if (waves.length === 0) return title;

@@ -24,6 +24,9 @@ export const Timeline = z.object({
   phase: Status.shape.phase,
   until: z.iso.datetime().describe('When the run ended, or when its history was read'),
   entries: z.array(TimelineEntry),
+  notReached: z
+    .array(TimelineEntry.pick({ step: true, title: true, waves: true }))
+    .describe('Steps that have not begun'),
   receipt: Status.describe('For an open run, as of the last step that answered'),
 });
 export type Timeline = z.infer<typeof Timeline>;

@@ -7,6 +7,8 @@ import { renderBlockers } from './blockers.ts';
 import { renderOutcomes } from './status.ts';
 
 const INPUT_COLUMNS = 200;
+/** `--until` needs only the beginning of an ID. */
+const UID_TAIL = /(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
 function renderSteps({ steps, startedAt }: ReplayReport): Line[] {
   const errors = new Map<string | undefined, string | undefined>();
@@ -14,7 +16,12 @@ function renderSteps({ steps, startedAt }: ReplayReport): Line[] {
     const repeated = errors.get(step) === error;
     errors.set(step, error);
     return [
-      [String(number), ['dim', offset(at, startedAt)], ['cyan', step ?? ''], title + (outcome ? ` → ${outcome}` : '')],
+      [
+        String(number),
+        ['dim', offset(at, startedAt)],
+        ['cyan', step?.replace(UID_TAIL, '') ?? ''],
+        title + (outcome ? ` → ${outcome}` : ''),
+      ],
       ...(error && !repeated ? [['', '', '', ['red', `  ${error}`]] satisfies Span[]] : []),
     ];
   };

@@ -1,0 +1,143 @@
+// Records the histories that test/history/ replays, on a real control plane and engine, with moto for AWS.
+// Usage: npm run record-histories [-- NAME...]
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { type Request, type RunExport, type RunHandle, Winddown } from '../src/client.ts';
+import { startApiProxy } from '../test/support/api-proxy.ts';
+import { ACCOUNT, REGION, startAws } from '../test/support/aws/cloud.ts';
+import { buildFootprint } from '../test/support/aws/footprint.ts';
+import { createInstance } from '../test/support/aws/parts.ts';
+import { connect, type KubeObject } from '../test/support/cluster.ts';
+import { startControlPlane } from '../test/support/control-plane.ts';
+import { startOperator } from '../test/support/operator.ts';
+import { type Env, Sandbox } from '../test/support/sandbox.ts';
+
+const FINALIZER = 'example.com/backup';
+
+const controlPlane = await startControlPlane({ onProgress: console.error });
+const cluster = connect(controlPlane);
+const sandbox = await Sandbox.create(controlPlane.kubeconfig);
+const stops: (() => Promise<unknown>)[] = [];
+
+const destroy = (request: Request, env: Env = {}) =>
+  new Winddown({ env: { ...sandbox.env, ...env }, user: 'on-call' }).destroy(request);
+const reach = (run: RunHandle, phase: string) => run.wait({ until: (snapshot) => snapshot.phase === phase });
+const createNamespace = (name: string) => cluster.create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
+
+/** Three waves: a custom resource, a workload, and configuration. */
+async function createApp(namespace: string, { finalizers = [] as string[], configMaps = 2 } = {}) {
+  await createNamespace(namespace);
+  const labels = { app: 'shop' };
+  const object = (apiVersion: string, kind: string, name: string, more = {}): KubeObject => ({
+    apiVersion,
+    kind,
+    metadata: { namespace, name, labels, ...more },
+  });
+  const template = { metadata: { labels }, spec: { containers: [{ name: 'web', image: 'example.invalid/web' }] } };
+  await cluster.apply([
+    object('example.com/v1', 'Database', 'orders', { finalizers }),
+    { ...object('apps/v1', 'Deployment', 'web'), spec: { replicas: 0, selector: { matchLabels: labels }, template } },
+    object('v1', 'Secret', 'licence', { annotations: { 'winddown.dev/keep': 'true' } }),
+    ...Array.from({ length: configMaps }, (_, n) => object('v1', 'ConfigMap', `settings-${n}`)),
+  ]);
+  return { type: 'selector', selector: 'app=shop', namespace } as const;
+}
+
+async function force(run: RunHandle): Promise<RunHandle> {
+  await reach(run, 'blocked');
+  await run.resume();
+  await run.force(FINALIZER);
+  return run;
+}
+
+const SCENARIOS: Record<string, [phase: string, record: () => Promise<RunHandle>]> = {
+  succeeded: [
+    'succeeded',
+    async () => {
+      const target = await createApp('succeeded');
+      const statuses = [500, 503];
+      const proxy = await startApiProxy(controlPlane, ({ method, url }) => {
+        const status = method === 'DELETE' && url.includes('/deployments/') && statuses.shift();
+        return status ? { status } : undefined;
+      });
+      stops.push(proxy.stop);
+      const run = await destroy({ target, hold: '1s' }, { KUBECONFIG: proxy.kubeconfig });
+      await reach(run, 'awaiting-approval');
+      await run.approve();
+      return run;
+    },
+  ],
+  'blocked-then-forced': [
+    'succeeded',
+    async () => {
+      const target = await createApp('forced', { finalizers: [FINALIZER] });
+      return force(await destroy({ target, autoApprove: true, gracePeriod: '6s' }));
+    },
+  ],
+  cancelled: [
+    'cancelled',
+    async () => {
+      const target = await createApp('cancelled', { finalizers: [FINALIZER] });
+      const run = await destroy({ target, autoApprove: true });
+      await run.wait({ until: ({ progress }) => !!progress?.[0]?.waitingFor });
+      await run.pause();
+      await run.cancel();
+      return run;
+    },
+  ],
+  'continued-as-new': [
+    'succeeded',
+    async () => {
+      // Enough objects for the plan to travel in pages.
+      const target = await createApp('continued', { finalizers: [FINALIZER], configMaps: 100 });
+      return force(await destroy({ target, autoApprove: true, gracePeriod: '3s' }, { WINDDOWN_HISTORY_EVENTS: '25' }));
+    },
+  ],
+  'failed-cloud-teardown': [
+    'failed',
+    async () => {
+      const aws = await startAws();
+      stops.push(aws.stop);
+      const { subnetIds } = await buildFootprint(aws, 'demo');
+      // Someone else's machine holds a subnet.
+      await createInstance(aws.admin, subnetIds[0] as string);
+
+      const [group, kind, namespace] = ['hypershift.openshift.io', 'HostedCluster', 'clusters'];
+      const [apiVersion, finalizer] = [`${group}/v1beta1`, `${group}/finalizer`];
+      await cluster.installCrd({ group, kind, versions: ['v1beta1'] });
+      await createNamespace(namespace);
+      const rolesRef = { ingressARN: `arn:aws:iam::${ACCOUNT}:role/demo-openshift-ingress` };
+      const platform = { type: 'AWS', aws: { region: REGION, rolesRef } };
+      await cluster.create({
+        apiVersion,
+        kind,
+        metadata: { namespace, name: 'demo', finalizers: [finalizer] },
+        spec: { infraID: 'demo', dns: { baseDomain: 'example.test' }, platform },
+      });
+      stops.push((await startOperator(cluster, { apiVersion, kind, finalizer, delayMs: 1500 })).stop);
+      const target = { type: 'hypershift', platform: 'aws', name: 'demo' } as const;
+      return destroy({ target, autoApprove: true, gracePeriod: '10s', giveUpAfter: '8s' }, aws.env);
+    },
+  ],
+};
+
+/** One event on each line, so that a history can be read and compared. */
+const format = (history: RunExport): string =>
+  `${JSON.stringify(history).replaceAll('{"eventId":', '\n{"eventId":')}\n`;
+
+try {
+  await cluster.installCrd({ group: 'example.com', kind: 'Database' });
+  const asked = process.argv.slice(2);
+  for (const name of asked.length > 0 ? asked : Object.keys(SCENARIOS)) {
+    const [phase, record] = SCENARIOS[name] ?? assert.fail(`scenarios are ${Object.keys(SCENARIOS).join(', ')}`);
+    const run = await record();
+    const receipt = await run.wait();
+    assert.equal(receipt.phase, phase, `${name}: ${JSON.stringify(receipt.blockers)}`);
+    writeFileSync(new URL(`../test/histories/${name}.json`, import.meta.url), format(await run.export()));
+    console.log(`Recorded ${name}`);
+  }
+} finally {
+  await sandbox.remove();
+  for (const stop of stops) await stop();
+  await controlPlane.stop();
+}
