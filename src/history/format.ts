@@ -4,7 +4,6 @@ import { parseInput } from '../model/request.ts';
 
 export const FORMAT = 'winddown-history';
 export const VERSION = 1;
-export const TASK_STARTED = 'EVENT_TYPE_WORKFLOW_TASK_STARTED';
 
 /** An event in Temporal's JSON form, but with each payload written out as `{ "json": VALUE }`. */
 const Event = z.looseObject({ eventId: z.string(), eventTime: z.iso.datetime(), eventType: z.string() });
@@ -36,12 +35,17 @@ export const nextRunId = (last?: Event) =>
 
 const AFTER_TASK_STARTED = /^EVENT_TYPE_WORKFLOW_(TASK_(COMPLETED|FAILED|TIMED_OUT)|EXECUTION_(TERMINATED|TIMED_OUT))$/;
 
-/** Temporal's replayer would hang on an event that fails this. */
-function fits(event: Event, before: Event | undefined): boolean {
+/** On an event that fails this, Temporal's replayer would hang, or blame the code. */
+function fits(event: Event, index: number, events: Event[]): boolean {
   const name = event.eventType.replace(/^EVENT_TYPE_/, '').toLowerCase();
   const attributes = event[`${name.replace(/_(.)/g, (_, letter) => letter.toUpperCase())}EventAttributes`];
   if (typeof attributes !== 'object' || !attributes || Array.isArray(attributes)) return false;
-  return before?.eventType !== TASK_STARTED || AFTER_TASK_STARTED.test(event.eventType);
+  const task = /^(.*_TASK)_(?!SCHEDULED)/.exec(event.eventType)?.[1];
+  const scheduled = events[Number((attributes as Fields).scheduledEventId) - 1];
+  if (task && scheduled?.eventType !== `${task}_SCHEDULED`) return false;
+  return (
+    events[index - 1]?.eventType !== 'EVENT_TYPE_WORKFLOW_TASK_STARTED' || AFTER_TASK_STARTED.test(event.eventType)
+  );
 }
 
 /** What is missing from a chain, if anything. Temporal's replayer would pass a history that merely stops early. */
@@ -52,7 +56,7 @@ function gapIn({ executions, partial }: RunExport): string | undefined {
     if (events.length !== eventCount) return `${name} has ${events.length} of its ${eventCount} events`;
     const misplaced = events.findIndex(({ eventId }, index) => eventId !== String(index + 1));
     if (misplaced >= 0) return `${name} lacks event ${misplaced + 1}`;
-    const misfit = events.findIndex((event, index) => !fits(event, events[index - 1]));
+    const misfit = events.findIndex((event, index) => !fits(event, index, events));
     if (misfit >= 0) return `event ${misfit + 1} of ${name} is malformed`;
     if (nextRunId(events.at(-1)) !== executions[at + 1]?.runId) return `the execution after ${name} is missing`;
   }

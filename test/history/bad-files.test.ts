@@ -30,6 +30,16 @@ it('rejects well-formed JSON that lacks events or executions', () => {
   fc.assert(cut, { seed, numRuns: 60 });
 });
 
+it.for([
+  ['of an unknown type', (event) => Object.assign(event, { eventType: 'text' })],
+  ['that answers no task', (event) => Object.assign(event, { workflowTaskCompletedEventAttributes: {} })],
+])('rejects an event %s', ([, damage]) => {
+  const history = JSON.parse(whole);
+  const event = history.executions[0].events.find((each) => each.workflowTaskCompletedEventAttributes);
+  damage(event);
+  expect(() => parseExport(JSON.stringify(history))).toThrow(`event ${event.eventId} of execution 1 is malformed`);
+});
+
 it('rejects any other text', () => {
   const headed = fc.object().map((rest) => JSON.stringify({ ...rest, format: 'winddown-history', version: 1 }));
   fc.assert(fc.property(fc.oneof(fc.string({ unit: 'binary' }), fc.json(), headed), rejects), { seed, numRuns: 300 });
