@@ -78,7 +78,8 @@ export function holdSteps(
   takeOver = false,
 ): Step[] | undefined {
   if (previous || !item) return undefined;
-  const guarded = !item.finalizers.includes(finalizers[0]) && !item.deletionTimestamp;
+  const guarded =
+    !item.finalizers.includes(finalizers[0]) && (!item.deletionTimestamp || item.finalizers.includes(HOLD));
   const ours = [...(takeOver ? finalizers : []), HOLD];
   const released = ours.filter((name) => item.finalizers.includes(name) || (guarded && name === HOLD));
   return [

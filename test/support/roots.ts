@@ -34,7 +34,7 @@ export function rootTests(cluster: Cluster, env: Env) {
     expectAlive: async (...objects: KubeObject[]) =>
       expect(await namesWhere(objects, (now) => !isUntouched(now))).toEqual([]),
     untilTerminating: (object: KubeObject) =>
-      eventually(async () => !!(await cluster.get(object))?.metadata.deletionTimestamp),
+      eventually(async () => !!(await cluster.get(object))?.metadata.deletionTimestamp, 60_000),
     finalizersOf: async (object: KubeObject) => (await cluster.get(object))?.metadata.finalizers ?? [],
     setFinalizers: (object: KubeObject, finalizers: string[]) => cluster.patch(object, { metadata: { finalizers } }),
 

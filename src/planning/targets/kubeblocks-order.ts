@@ -1,3 +1,4 @@
+import { codeOf } from '../../kube/errors.ts';
 import type { Item, Json } from '../../kube/item.ts';
 import type { Reader } from '../../kube/reader.ts';
 import { BlockedError } from '../../model/errors.ts';
@@ -26,7 +27,15 @@ export async function readStages(reader: Reader, cluster: Item, components: Item
     throw new BlockedError({ cause: 'component-order', message, fix });
   };
   const title = `ClusterDefinition ${name}`;
-  const { body } = (await reader.get({ group: cluster.group, kind: 'ClusterDefinition', namespace: '', name })) ?? {};
+  const definition = await reader
+    .get({ group: cluster.group, kind: 'ClusterDefinition', namespace: '', name })
+    .catch((error: unknown) => {
+      if (!delegated || codeOf(error) !== 403) throw error;
+      return 'forbidden' as const;
+    });
+  // The operator applies the order itself, so a namespaced Role is enough.
+  if (definition === 'forbidden') return [];
+  const body = definition?.body;
   if (!body) return refuse(`${title} does not exist`, 'Install it again.');
   if (delegated && body.status?.phase === 'Unavailable') refuse(`${title} is unavailable`, 'Its status tells why.');
   const topologies: Json[] = body.spec?.topologies ?? [];

@@ -1,4 +1,4 @@
-import type { Item } from '../../kube/item.ts';
+import { type Item, ownerKind } from '../../kube/item.ts';
 import type { Reader } from '../../kube/reader.ts';
 import { BlockedError, InputError } from '../../model/errors.ts';
 import type { KeepPatch } from '../../model/plan.ts';
@@ -116,6 +116,8 @@ export const kubeblocks: TargetPlanner<TargetOf<'kubeblocks'>> = async ({ name, 
     const kept = reasonToKeep(item, objects, memory, !cluster);
     if (kept) return [{ ...member, action: 'keep', reason: kept }];
     if (delegated && objects.operatorDeletes(item)) return [{ ...member, action: 'await', tier: OPERATOR_TIER }];
+    // Such as the Job that removes a Backup's files, which must be left to finish.
+    if (item.owners.some((owner) => kb.isBackup(ownerKind(owner)))) return [];
     const finalizers = takeOver ? operatorFinalizersOf(item) : [];
     const dropFinalizers = finalizers.length > 0 ? finalizers : undefined;
     // The rest, such as Pods, goes with its owner.

@@ -39,6 +39,20 @@ async function component(db, name, setFinalizers = []) {
   return { labels, own, set, secret, claim, compute: [set, secret, own], all: [claim, set, secret, own] };
 }
 
+/** Someone who may do anything in one namespace, and nothing outside it. */
+async function tenantOf(namespace) {
+  const apiGroup = 'rbac.authorization.k8s.io';
+  await cluster.create({
+    apiVersion: `${apiGroup}/v1`,
+    kind: 'RoleBinding',
+    metadata: { name: 'tenant', namespace },
+    roleRef: { apiGroup, kind: 'ClusterRole', name: 'cluster-admin' },
+    subjects: [{ kind: 'ServiceAccount', name: 'tenant', namespace }],
+  });
+  const token = await cluster.serviceAccountToken(namespace, 'tenant');
+  return rootTests(cluster, { ...user.env, KUBECONFIG: cluster.kubeconfigFor({ token }) });
+}
+
 it.concurrent("takes components in their topology's order, and refuses without one", async () => {
   const clusterDef = unique('definition');
   const db = await current('Delete', { clusterDef, topology: 'proxied' }, [FINALIZER, PROTECTION]);
@@ -57,6 +71,9 @@ it.concurrent("takes components in their topology's order, and refuses without o
   await define('proxy');
   await expect(t.plan(db.request())).rejects.toThrow(/does not list Component \S+-store/);
   await define('proxy', 'store');
+  const tenant = await tenantOf(db.namespace);
+  expect(fieldOf(await tenant.plan(db.request()), 'action')).toMatchObject({ 'InstanceSet/store': 'await' });
+  await expect(tenant.plan(db.request(takeOver))).rejects.toThrow('ClusterDefinition');
 
   const run = await t.start(db.request(takeOver));
   await expect.poll(() => t.finalizersOf(proxy.set), { timeout: 60_000 }).toEqual([SLOW]);
@@ -113,6 +130,10 @@ it.concurrent('keeps volumes in a take-over, and waits for the files of a Backup
   const store = await component(db, 'store');
   const labels = { [CLUSTER_UID]: db.root.metadata.uid, [INSTANCE]: undefined };
   const stored = await db.backup('stored', { labels, finalizers: [PROTECTION] });
+  const worker = await db.make('batch/v1', 'Job', 'remove-files', {
+    owner: stored,
+    spec: { suspend: true, template: { spec: { ...podSet.template.spec, restartPolicy: 'Never' } } },
+  });
   const retained = await Promise.all([
     db.backup('by-field', { deletionPolicy: 'Retain' }),
     db.backup('by-label', { labels: RETAIN }),
@@ -123,9 +144,10 @@ it.concurrent('keeps volumes in a take-over, and waits for the files of a Backup
   const run = await t.start(request);
   await t.untilTerminating(stored);
   expect(await t.finalizersOf(stored)).toEqual([PROTECTION]);
+  await t.expectAlive(worker);
   await t.setFinalizers(stored, []);
   expect((await run.wait()).phase).toBe('succeeded');
-  await t.expectGone(db.root, stored, ...store.compute);
+  await t.expectGone(db.root, stored, worker, ...store.compute);
   await t.expectAlive(store.claim, ...retained);
   expect((await cluster.get(store.claim)).metadata.ownerReferences).toBeUndefined();
 });
