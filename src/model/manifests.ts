@@ -51,7 +51,7 @@ const separateJson = (text: string): string => (/^\s*\{/.test(text) ? text.repla
 export function parseDocuments(
   written: string,
   file: string,
-  { uniqueKeys = false } = {},
+  { uniqueKeys = false, schema = SCHEMA } = {},
 ): { value: unknown; source: string }[] {
   const text = separateJson(written);
   try {
@@ -59,7 +59,7 @@ export function parseDocuments(
     refuseJoinedObjects(events, text, file);
     const values = constructFromEvents(events, {
       source: text,
-      schema: SCHEMA,
+      schema,
       json: !uniqueKeys,
       maxAliases: LIMITS.yamlAliases,
     });

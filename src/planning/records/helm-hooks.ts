@@ -1,3 +1,5 @@
+import { boolYaml11Tag, CORE_SCHEMA, intYaml11Tag, mergeTag, NOT_RESOLVED } from 'js-yaml';
+import { z } from 'zod';
 import type { Catalog } from '../../kube/discovery.ts';
 import type { Item, Json } from '../../kube/item.ts';
 import { parseDocuments } from '../../model/manifests.ts';
@@ -5,6 +7,7 @@ import { describe, groupOf, type ObjectName, toRef } from '../../model/ref.ts';
 import { type StepOf, TIER } from '../../model/steps.ts';
 import { isCrd, kindTest } from '../kinds.ts';
 import { malformedRelease, type Release, type StoredHook } from './helm-release.ts';
+import { isNameable } from './inventory-keys.ts';
 
 export const HELM_HOOK = 'helm.sh/hook';
 /** On the hook objects that winddown creates: the run and the event. */
@@ -12,6 +15,22 @@ export const HOOK_STAMP = 'winddown.dev/hook';
 
 const TIERS = { 'pre-delete': TIER.preDeleteHooks, 'post-delete': TIER.postDeleteHooks };
 type Policy = 'before-hook-creation' | 'hook-succeeded' | 'hook-failed';
+
+/** Hooks are sent to the cluster, so they are read as Helm reads them: `0755` is octal, `yes` true, `12:30` text. */
+const HELM_YAML = CORE_SCHEMA.withTags(mergeTag, boolYaml11Tag, {
+  ...intYaml11Tag,
+  resolve: (text, ...rest) => (text.includes(':') ? NOT_RESOLVED : intYaml11Tag.resolve(text, ...rest)),
+} satisfies typeof intYaml11Tag);
+
+const Head = z.object({
+  apiVersion: z.string().regex(/^([a-z0-9.-]+\/)?[a-z0-9]+$/),
+  kind: z.string(),
+  metadata: z.object({
+    name: z.string().nullish(),
+    generateName: z.string().nullish(),
+    namespace: z.string().nullish(),
+  }),
+});
 
 export interface Hook extends ObjectName {
   /** Its position in the release. */
@@ -25,24 +44,25 @@ export interface Hook extends ObjectName {
 export const runsToCompletion = kindTest('Job.batch', 'Pod');
 
 function readHook(record: Item, stored: StoredHook, index: number, catalog: Catalog): Hook {
-  const documents = parseDocuments(stored.manifest ?? '', `${describe(record)}, hook ${index + 1}`);
-  const body: Json = documents[0]?.value;
-  const { name, generateName, namespace } = body?.metadata ?? {};
-  const required = [body?.apiVersion, body?.kind, name || generateName, namespace || record.namespace];
-  if (documents.length !== 1 || !required.every((field) => field && typeof field === 'string')) {
+  const documents = parseDocuments(stored.manifest ?? '', `${describe(record)}, hook ${index + 1}`, {
+    schema: HELM_YAML,
+  });
+  const body = documents[0]?.value;
+  const { apiVersion = '', kind = '', metadata } = Head.safeParse(body).data ?? {};
+  const type = { group: groupOf(apiVersion), kind };
+  const namespace = catalog.find(type)?.namespaced === false ? '' : metadata?.namespace || record.namespace;
+  const object = { ...type, namespace, name: metadata?.name || metadata?.generateName || '' };
+  if (documents.length !== 1 || !isNameable(object)) {
     throw malformedRelease(record, `hook ${index + 1} is not one named object; --no-hooks skips it`);
   }
-  const kind = { group: groupOf(body.apiVersion), kind: body.kind };
   const policies = stored.delete_policies?.length ? stored.delete_policies : ['before-hook-creation'];
   return {
-    ...kind,
-    namespace: catalog.find(kind)?.namespaced === false ? '' : namespace || record.namespace,
-    name: name || generateName,
-    generated: !name,
+    ...object,
+    generated: !metadata?.name,
     index,
     body,
     // Deleting a CRD would take all its instances along, so Helm never does.
-    has: (policy) => policies.includes(policy) && !isCrd(kind),
+    has: (policy) => policies.includes(policy) && !isCrd(type),
   };
 }
 

@@ -62,7 +62,10 @@ export async function helmIn(driver = 'secret') {
       mkdirSync(join(chart, 'templates'));
       writeFileSync(join(chart, 'Chart.yaml'), 'apiVersion: v2\nname: shop\nversion: 1.0.0\n');
       for (const [at, template] of templates.entries()) {
-        writeFileSync(join(chart, 'templates', `${at}.yaml`), JSON.stringify(template, undefined, 1));
+        writeFileSync(
+          join(chart, 'templates', `${at}.yaml`),
+          typeof template === 'string' ? template : JSON.stringify(template, undefined, 1),
+        );
       }
       return helm(verb, name, chart, '--disable-openapi-validation', ...flags);
     },

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { Winddown } from '../../../src/client.ts';
-import { cluster, eventually, newUser, user } from '../../support/e2e.ts';
+import type { KubeObject } from '../../support/cluster.ts';
+import { cluster, eventually, newUser, unique, user } from '../../support/e2e.ts';
 import { configMap, helmIn, hook, job, object } from './chart.ts';
 
 const settings = configMap('settings');
@@ -97,6 +98,54 @@ it.concurrent('refuses before any change if a post-delete hook may not be create
   expect(receipt.blockers.map(({ message }) => message)).toContain(`not allowed to create Job ${namespace}/after`);
   expect(await release.statuses()).toEqual(['shop deployed']);
   expect((await (await narrow.destroy(release.request({ noHooks: true }))).wait()).phase).toBe('succeeded');
+});
+
+it.concurrent('creates a hook as helm would, and lets nothing of the release into history', async () => {
+  const release = await helmIn();
+  const password = unique('password');
+  const pod = `
+apiVersion: v1
+kind: Pod
+metadata:
+  generateName: backup-
+  annotations: {helm.sh/hook: pre-delete, helm.sh/hook-delete-policy: hook-failed}
+spec:
+  enableServiceLinks: no
+  volumes: [{name: script, configMap: {name: settings, defaultMode: 0755}}]
+  containers:
+    - name: main
+      image: none
+      args:
+        - 12:30
+        - ${password}`;
+  const secret = object('v1', 'Secret', 'login', {}, { stringData: { password } });
+  const rejected = object('v1', 'ConfigMap', 'bad', hook('post-delete'), { data: { [`${password}!`]: '' } });
+  await release.install([secret, pod, rejected], { flags: ['--set', `password=${password}`] });
+
+  const run = await release.start();
+  const created = (await eventually(
+    async () => (await cluster.list('v1', 'Pod', release.namespace))[0] ?? false,
+  )) as KubeObject;
+  expect(created).toMatchObject({
+    metadata: { name: expect.stringMatching(/^backup-\w{5}$/) },
+    spec: {
+      enableServiceLinks: false,
+      volumes: [{ configMap: { defaultMode: 0o755 } }],
+      containers: [{ args: ['12:30', password] }],
+    },
+  });
+  await cluster.patchStatus(created, { status: { phase: 'Succeeded' } });
+  const { blockers } = await run.wait({ until: ({ phase }) => phase === 'blocked' });
+  expect(blockers[0].message).toContain('/bad: the API server rejects it');
+  await run.cancel();
+
+  const history = JSON.stringify(await run.export());
+  expect(history).toContain('"login"');
+  const stored = (await release.appears(object('v1', 'Secret', 'sh.helm.release.v1.shop.v1'))).data.release;
+  // Every gzip stream begins alike, so these find a release of any status, encoded once or twice.
+  for (const text of [password, btoa(password), stored.slice(0, 8), atob(stored).slice(0, 6)]) {
+    expect(history).not.toContain(text);
+  }
 });
 
 it('reattaches to a running hook after the worker is killed', async () => {
