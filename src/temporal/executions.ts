@@ -77,7 +77,7 @@ async function listPage(service: Service, filter: string, pageSize: number, curs
   return { found: found.flat(), next: Buffer.from(nextPageToken ?? []).toString('base64url') || undefined };
 }
 
-export async function locate(service: Service, run: string): Promise<Located> {
+async function findRun(service: Service, run: string): Promise<Located> {
   const workflowId = workflowIdOfRun(run);
   const latest = await describeWorkflow(service, workflowId);
   if (latest?.summary.run === run) return latest;
@@ -89,6 +89,14 @@ export async function locate(service: Service, run: string): Promise<Located> {
     cursor = next;
   }
   throw new UnknownRunError(`there is no run "${run}": winddown list shows their names`);
+}
+
+/** A profile's name means something only to one task queue's workers, so a client sees only their runs. */
+export async function locate(service: Service, run: string): Promise<Located> {
+  const located = await findRun(service, run);
+  const { taskQueue } = located.description;
+  if (taskQueue === service.taskQueue) return located;
+  throw new UnknownRunError(`run ${run} is on task queue ${taskQueue}: set WINDDOWN_TASK_QUEUE`);
 }
 
 /** Temporal reports a garbled page token as a fault of its own, so a cursor carries a checksum. */

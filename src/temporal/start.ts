@@ -125,14 +125,15 @@ export async function startRun(
     const open = await describeWorkflow(service, workflowId);
     if (!open) throw new ConflictError(`workflow ${workflowId} is open, but is no run of winddown`);
     if (isFinal(open.summary.phase)) continue;
-    // Two profiles may reach one cluster with different rights, and whoever joins a run may approve it.
-    const sameProfile = (open.summary.profile ?? DEFAULT_PROFILE) === (request.profile ?? DEFAULT_PROFILE);
-    if (open.scope !== identity.scope || !sameProfile) {
-      const { run } = open.summary;
+    const { run, profile = DEFAULT_PROFILE } = open.summary;
+    // Other profiles and workers may reach this cluster with other rights, and whoever joins a run may approve it.
+    if (profile !== (request.profile ?? DEFAULT_PROFILE) || open.description.taskQueue !== service.taskQueue)
+      throw new ConflictError(`run ${run} is open for this target under another profile or task queue`);
+    if (open.scope !== identity.scope) {
       throw new ConflictError(
         `run ${run} is open for this target with other options: follow it, or winddown cancel ${run}`,
       );
     }
-    return { run: open.summary.run, joined: true, workflowId, runId: open.runId };
+    return { run, joined: true, workflowId, runId: open.runId };
   }
 }

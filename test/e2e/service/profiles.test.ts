@@ -102,6 +102,9 @@ describe.concurrent('tokens', () => {
       expect((await api.post(`/v1/runs/${run}/${action}`, {}, TEAM)).status).toBe(404);
     const same = requestFor(map, { profile: 'team', autoApprove: true });
     expect((await api.post('/v1/runs', same, TEAM)).status).toBe(409);
+    const stranger = new Winddown({ env: { ...user.env, ...temporal.env, WINDDOWN_TASK_QUEUE: 'another' } });
+    await expect(stranger.destroy(requestFor(map, { autoApprove: true }))).rejects.toThrow('another profile or task');
+    await expect(stranger.run(run).approve()).rejects.toThrow('is on task queue winddown');
     expect((await api.get('/metrics', TEAM)).status).toBe(403);
 
     await eventually(async () => JSON.stringify((await api.get('/v1/runs')).body).includes(run));
