@@ -100,7 +100,7 @@ export class Winddown {
         : undefined;
     const options = { by: user, cluster, planOnly, mostEvents: backend.mostEvents };
     const { run, joined } = await (await backend.runs(config)).start(request, options);
-    return new RunHandle(backend, run, { joined, user, reachedAt: Date.now() });
+    return new RunHandle(backend, run, { joined, user, reached: true });
   }
 }
 

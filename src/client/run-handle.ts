@@ -29,11 +29,11 @@ export class RunHandle {
   readonly joined: boolean;
   readonly #backend: Backend;
   readonly #user: string;
-  /** When Temporal last answered about this run. */
-  #reachedAt: number;
+  /** Temporal has answered about this run, so a later failure is an outage and not a wrong address. */
+  #reached: boolean;
 
-  constructor(backend: Backend, name: string, { joined = false, user = backend.user, reachedAt = 0 } = {}) {
-    this.#reachedAt = reachedAt;
+  constructor(backend: Backend, name: string, { joined = false, user = backend.user, reached = false } = {}) {
+    this.#reached = reached;
     this.#backend = backend;
     this.name = name;
     this.joined = joined;
@@ -69,15 +69,18 @@ export class RunHandle {
   async *follow(signal?: AbortSignal): AsyncGenerator<Snapshot> {
     const runs = await this.#backend.runs();
     let last = '';
+    let failingSince: number | undefined;
     for (let waitMs = FIRST_POLL_MS; ; waitMs = Math.min(2 * waitMs, SLOWEST_POLL_MS)) {
       signal?.throwIfAborted();
       const snapshot = await runs.poll(this.name, waitMs).catch((error: unknown) => {
         const mayPass = error instanceof UnavailableError && error.message.startsWith('cannot reach');
-        if (!mayPass || Date.now() - this.#reachedAt > OUTAGE_MS) throw error;
+        failingSince ??= Date.now();
+        if (!mayPass || !this.#reached || Date.now() - failingSince > OUTAGE_MS) throw error;
         return sleep(250, undefined);
       });
       if (!snapshot) continue;
-      this.#reachedAt = Date.now();
+      this.#reached = true;
+      failingSince = undefined;
       if (isFinal(snapshot.phase)) return yield snapshot;
       const current = JSON.stringify(snapshot);
       if (current !== last) yield snapshot;

@@ -35,12 +35,11 @@ export async function identifyProfile(service: Service, profile: string | undefi
       args: [{ profile }],
     }),
   );
+  const unanswered = `${service.noWorker}, or all are busy: start one with winddown worker`;
   const answer = await service
-    .within(IDENTIFY_MS + CALL_MS, () => handle.result())
+    .within(IDENTIFY_MS + CALL_MS, () => handle.result(), unanswered)
     .catch((error: unknown) => {
-      throw error instanceof WorkflowFailedError
-        ? new UnavailableError(`${service.noWorker}: start one with winddown worker`)
-        : error;
+      throw error instanceof WorkflowFailedError ? new UnavailableError(unanswered) : error;
     });
   if (!('refusals' in answer)) return answer;
   const [first] = answer.refusals;

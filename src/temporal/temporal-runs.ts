@@ -17,6 +17,8 @@ import { loadTemporalSettings } from './settings.ts';
 import { identifyProfile, startRun } from './start.ts';
 
 const WORKER_ANSWER_MS = 12_000;
+const IDENTITY_KEPT_MS = 120_000;
+const IDENTITY_FRESH_MS = 15_000;
 const DECISION_MS = 120_000;
 
 /** Runs on a Temporal service. */
@@ -33,7 +35,8 @@ export class TemporalRuns implements Runs {
     // The worker checks the identity again, so a stale answer can refuse a run but never misdirect it.
     this.#clusters = new LRUCache({
       max: 100,
-      ttl: 30_000,
+      ttl: IDENTITY_KEPT_MS,
+      noDeleteOnFetchRejection: true,
       fetchMethod: (profile) => identifyProfile(service, profile || undefined),
     });
   }
@@ -48,7 +51,7 @@ export class TemporalRuns implements Runs {
   }
 
   async start(request: Request, options: StartOptions, prepare: (run: string) => void = () => {}): Promise<Started> {
-    const cluster = options.cluster ?? (await this.#clusters.forceFetch(request.profile ?? ''));
+    const cluster = options.cluster ?? (await this.#clusterOf(request.profile));
     const { run, joined, ...execution } = await startRun(this.service, request, { ...options, cluster }, prepare);
     this.#executions.set(run, execution);
     return { run, joined };
@@ -112,6 +115,13 @@ export class TemporalRuns implements Runs {
       if (error instanceof WorkflowUpdateFailedError) throw refuse(error.cause?.message ?? error.message);
       throw error instanceof WorkflowNotFoundError ? refuse('it has ended') : error;
     }
+  }
+
+  /** An answer that is getting old is renewed in the background, so that starts do not queue behind busy workers. */
+  #clusterOf(profile = ''): Promise<ClusterInfo> {
+    const leftMs = this.#clusters.getRemainingTTL(profile);
+    const forceRefresh = leftMs < IDENTITY_KEPT_MS - IDENTITY_FRESH_MS;
+    return this.#clusters.forceFetch(profile, { forceRefresh, allowStale: leftMs > 0 });
   }
 
   async #locate(run: string): Promise<Located> {
