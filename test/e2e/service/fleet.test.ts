@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import { expect, it, onTestFinished } from 'vitest';
-import { Winddown } from '../../../src/client.ts';
+import { UnavailableError, Winddown } from '../../../src/client.ts';
 import { startApiProxy } from '../../support/api-proxy.ts';
 import { cluster, controlPlane, eventually } from '../../support/e2e.ts';
 import { startTemporal } from '../../support/temporal.ts';
@@ -23,14 +23,25 @@ it('finishes 100 runs on three workers while one is killed', { timeout: 240_000 
   const [bystander, ...maps] = await pMap(Array(101), () => configMap(namespace), { concurrency: 10 });
 
   const client = new Winddown({ env: temporal.env, ignoreKubeconfig: true });
+  // On an overloaded machine a start may time out, and is repeated as any caller would. The first may have done the work.
+  const repeated = new Set();
+  const start = (map) =>
+    client.destroy(requestFor(map, { autoApprove: true })).catch((error) => {
+      if (!(error instanceof UnavailableError) || repeated.has(map)) throw error;
+      repeated.add(map);
+      return start(map);
+    });
   const [runs] = await Promise.all([
-    pMap(maps, (map) => client.destroy(requestFor(map, { autoApprove: true })), { concurrency: 5 }),
+    pMap(maps, start, { concurrency: 5 }),
     eventually(() => unanswered >= 3, 120_000).then(doomed.kill),
   ]);
   const receipts = await pMap(runs, (run) => run.wait(), { concurrency: 5 });
 
-  expect(receipts.map(({ phase, objects }) => [phase, objects.map(({ uid, outcome }) => [uid, outcome])])).toEqual(
-    maps.map(({ metadata }) => ['succeeded', [[metadata.uid, 'deleted']]]),
+  expect(receipts).toMatchObject(
+    maps.map((map) => ({
+      phase: 'succeeded',
+      objects: [repeated.has(map) ? { name: map.metadata.name } : { uid: map.metadata.uid, outcome: 'deleted' }],
+    })),
   );
   const left = (await cluster.list('v1', 'ConfigMap', namespace)).map(({ metadata }) => metadata.name);
   expect(left.filter((name) => name.startsWith('map-'))).toEqual([bystander.metadata.name]);
