@@ -1,5 +1,5 @@
 import { describe, describeSome } from '../model/ref.ts';
-import { backendsOf, webhooksOf } from './backends.ts';
+import { backendsOf, failClosedOf } from './backends.ts';
 import { isAdmission, isNamespace } from './kinds.ts';
 import { doomedItems, type Fates, type Situation } from './situation.ts';
 
@@ -14,8 +14,7 @@ function heldNamespaces({ unread }: Situation, fates: Fates): string[] {
 
 function strandedWebhooks({ graph }: Situation, { doomed }: Fates): string[] {
   return graph.ofKind(isAdmission).flatMap((item) => {
-    const failClosed = webhooksOf(item).filter((webhook) => webhook.failurePolicy !== 'Ignore');
-    const backend = backendsOf(graph, item, failClosed).find(({ uid }) => doomed.has(uid));
+    const backend = backendsOf(graph, item, failClosedOf(item)).find(({ uid }) => doomed.has(uid));
     if (!backend || doomed.has(item.uid)) return [];
     return `${describe(item)} stays but loses ${describe(backend)}, so the requests that it serves will fail. Delete it first.`;
   });

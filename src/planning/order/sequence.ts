@@ -2,13 +2,22 @@ import type { Blocker } from '../../model/blocker.ts';
 import { BlockedError } from '../../model/errors.ts';
 import { DEPENDS_ON } from '../../model/markers.ts';
 import { describe } from '../../model/ref.ts';
+import { backendsOf, failClosedOf, selects } from '../backends.ts';
 import { dependenciesOf } from '../depends-on.ts';
 import { append, closure } from '../graph.ts';
-import { isContainer, isVolume } from '../kinds.ts';
+import { isAdmission, isContainer, isVolume, isWorkload } from '../kinds.ts';
 import type { Situation } from '../situation.ts';
 import type { Placement } from './place.ts';
 
 type Placements = Map<string, Placement>;
+
+/** The backends of a fail-closed webhook that would go before it, as when a custom resource owns them. */
+function earlyBackendsOf({ graph }: Situation, placements: Placements, { item, tier }: Placement): Placement[] {
+  const failClosed = isAdmission(item) ? failClosedOf(item) : [];
+  const services = failClosed.length > 0 ? backendsOf(graph, item, failClosed) : [];
+  const workloads = services.flatMap((service) => graph.ofKind(isWorkload).filter((each) => selects(service, each)));
+  return [...services, ...workloads].flatMap(({ uid }) => placements.get(uid) ?? []).filter((each) => each.tier < tier);
+}
 
 function linkDependencies(situation: Situation, placements: Placements): void {
   const leaders = (each: Placement): Placement[] => each.follows.flatMap(({ uid }) => placements.get(uid) ?? []);
@@ -32,7 +41,10 @@ function linkDependencies(situation: Situation, placements: Placements): void {
         fix: 'Write it as GROUP/KIND/NAME or GROUP/namespaces/NAMESPACE/KIND/NAME, or --keep the object.',
       });
     }
-    const dependencies = found.flatMap(({ uid }) => placements.get(uid) ?? []);
+    const dependencies = [
+      ...found.flatMap(({ uid }) => placements.get(uid) ?? []),
+      ...earlyBackendsOf(situation, placements, dependent),
+    ];
     if (dependencies.length === 0) continue;
     linked = true;
     // An object is gone only once its followers are, and a follower stands only as long as its leaders do.

@@ -13,6 +13,7 @@ import {
   isService,
   isVolume,
   isWorkload,
+  kindTest,
 } from '../kinds.ts';
 import { resourceOfCrd } from '../operators.ts';
 import { doomedItems, type Fates, type Situation } from '../situation.ts';
@@ -22,11 +23,17 @@ const VOLUMES = [{ group: '', resource: 'persistentvolumes' }];
 /** After the claims that other operators mount, which follow those operators. */
 const STORAGE_DRIVERS = TIER.operators + 2;
 
+/** Like a webhook without its backend, one whose parameters are gone can deny every later DELETE. */
+const isPolicyBinding = kindTest(
+  'ValidatingAdmissionPolicyBinding.admissionregistration.k8s.io',
+  'MutatingAdmissionPolicyBinding.admissionregistration.k8s.io',
+);
+
 function tierOfKind(item: Item): number {
   if (isGitOps(item)) return TIER.gitOps;
   if (!isBuiltIn(item) || isIngress(item)) return TIER.custom;
   if (isService(item) && item.body?.spec?.type === 'LoadBalancer') return TIER.custom;
-  if (isAdmission(item)) return TIER.admission;
+  if (isAdmission(item) || isPolicyBinding(item)) return TIER.admission;
   if (isWorkload(item)) return TIER.workloads;
   if (isClaim(item) || isVolume(item)) return TIER.claims;
   if (isCrd(item)) return TIER.crds;

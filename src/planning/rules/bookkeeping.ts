@@ -10,8 +10,9 @@ const FIXTURES = new Set([
   'ConfigMap/istio-ca-root-cert',
 ]);
 
+export const isFixture = (item: Item): boolean => FIXTURES.has(`${kindKey(item)}/${item.name}`);
+
 /** Nobody's work: it neither keeps a Namespace nor needs a DELETE of its own. */
 export function isBookkeeping({ scope }: Situation, item: Item): boolean {
-  const kind = kindKey(item);
-  return kind === 'Lease.coordination.k8s.io' || FIXTURES.has(`${kind}/${item.name}`) || !!scope.isBookkeeping?.(item);
+  return kindKey(item) === 'Lease.coordination.k8s.io' || isFixture(item) || !!scope.isBookkeeping?.(item);
 }

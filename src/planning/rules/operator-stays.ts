@@ -1,17 +1,10 @@
 import type { Item, Json } from '../../kube/item.ts';
 import { describe } from '../../model/ref.ts';
-import { backendsOf, webhooksOf } from '../backends.ts';
+import { backendsOf, selects, webhooksOf } from '../backends.ts';
 import { closure } from '../graph.ts';
 import { isAdmission, isCrd, isService, isWorkload } from '../kinds.ts';
 import { resourceOfCrd } from '../operators.ts';
 import type { KeepRule } from '../situation.ts';
-import { podOf } from '../workloads.ts';
-
-function selects(service: Item, workload: Item): boolean {
-  const selector = Object.entries(service.body?.spec?.selector ?? {});
-  const labels = podOf(workload)?.metadata?.labels ?? {};
-  return service.namespace === workload.namespace && selector.length > 0 && selector.every(([k, v]) => labels[k] === v);
-}
 
 const admits = (item: Item, group: string): boolean =>
   webhooksOf(item).some((webhook) => webhook.rules?.some((rule: Json) => rule.apiGroups?.includes(group)));

@@ -3,6 +3,7 @@ import { ApiError } from '../../kube/errors.ts';
 import type { Item } from '../../kube/item.ts';
 import { BlockedError, InputError } from '../../model/errors.ts';
 import type { TargetOf } from '../../model/targets.ts';
+import { isFixture } from '../rules/bookkeeping.ts';
 import type { TargetPlanner } from '../scope.ts';
 
 export const selector: TargetPlanner<TargetOf<'selector'>> = async (target, { reader, namespace }) => {
@@ -28,5 +29,7 @@ export const selector: TargetPlanner<TargetOf<'selector'>> = async (target, { re
     throw error;
   });
   const reason = `matches ${labelSelector.slice(0, 100)}`;
-  return { members: lists.flat().map((item) => ({ item, via: 'selector', reason })), live: true, exhaustiveIn: where };
+  // `tier!=prod` also matches what the cluster puts into every namespace, and would only put back.
+  const matches = lists.flat().filter((item) => !isFixture(item));
+  return { members: matches.map((item) => ({ item, via: 'selector', reason })), live: true, exhaustiveIn: where };
 };

@@ -86,6 +86,20 @@ it.concurrent('has one digest through Pod churn, and --expect-plan refuses anoth
   expect(await cluster.list('v1', 'Pod', namespace)).toEqual([]);
 });
 
+it.concurrent("leaves the cluster's own fixtures out of a negative selector", async () => {
+  const namespace = await cluster.namespace();
+  const objects = await cluster.apply(
+    [make.secret('prod', { labels: { tier: 'prod' } }), make.secret('other')],
+    namespace,
+  );
+  await untilThereAre(1, 'v1', 'ServiceAccount', namespace);
+
+  const result = await destroy('-l', 'tier!=prod', '-n', namespace);
+
+  expect([result.code, fieldOf(result.json, 'outcome')]).toEqual([0, { 'Secret/other': 'deleted' }]);
+  expect(await remaining(objects)).toEqual(['Secret/prod']);
+});
+
 it.concurrent.for(['background', 'foreground', 'orphan'])('follows --cascade %s', async (mode) => {
   const namespace = await cluster.namespace();
   const [web] = await cluster.apply(make.deployment('web'), namespace);

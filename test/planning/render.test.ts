@@ -1,0 +1,82 @@
+import { expect, it } from 'vitest';
+import { renderMermaid } from '../../src/cli/render/mermaid.ts';
+import { renderPlan } from '../../src/cli/render/plan.ts';
+import type { Line } from '../../src/cli/terminal.ts';
+import { toPlan } from '../../src/model/views.ts';
+import * as make from '../support/builders.ts';
+import { planOffline } from './offline.ts';
+
+const namespace = 'shop';
+
+const text = (lines: Line[]) =>
+  lines.map((line) =>
+    line
+      .map((span) => (typeof span === 'string' ? span : span[1]))
+      .join('')
+      .trimEnd(),
+  );
+
+const times = <Value>(length: number, build: (at: number) => Value | Value[]) =>
+  Array.from({ length }, (_, at) => build(at)).flat() as Value[];
+
+function app(name: string, pods: number) {
+  const deployment = make.deployment(name, { namespace });
+  const set = make.kind('apps/v1', 'ReplicaSet')(`${name}-5d8f7`, { namespace, ...make.controlledBy(deployment) });
+  return [
+    deployment,
+    set,
+    ...times(pods, (at) => make.pod(`${name}-5d8f7-${at}`, { namespace, ...make.controlledBy(set) })),
+  ];
+}
+
+const web = app('web', 1);
+const claims = [make.claim('cache', { namespace }), make.claim('data', { namespace, annotations: make.HELM_KEEP })];
+const small = toPlan(planOffline([web[0], ...claims], web));
+
+it('gives each of five objects a line', () => {
+  expect(text(renderPlan(small)).slice(2)).toEqual([
+    'Wave 1  delete   Deployment             shop/web          in scope',
+    '        cascade  ReplicaSet             shop/web-5d8f7    owned by Deployment shop/web',
+    '        cascade  Pod                    shop/web-5d8f7-0  owned by ReplicaSet shop/web-5d8f7',
+    'Wave 2  delete   PersistentVolumeClaim  shop/cache        in scope',
+    '',
+    'Kept',
+    '  PersistentVolumeClaim  shop/data  marked helm.sh/resource-policy: keep',
+    '',
+    'DATA LOSS',
+    '  PersistentVolumeClaim  shop/cache',
+    '',
+    `4 objects to delete in 2 waves, 1 with data loss, 1 kept. Digest ${small.digest}`,
+  ]);
+});
+
+it('fits 5,000 objects on a screen, and still names every claim that goes', () => {
+  const contents = [
+    ...times(300, (at) => app(`app-${at}`, 6)),
+    ...times(2499, (at) => make.configMap(`settings-${at}`, { namespace })),
+    ...times(100, (at) => make.claim(`data-${at}`, { namespace })),
+  ];
+  const lines = text(renderPlan(toPlan(planOffline([make.namespace(namespace)], contents, { via: 'explicit' }))));
+
+  expect(lines.length).toBeLessThan(40);
+  expect(lines).toContainEqual(expect.stringMatching(/cascade +1800 Pod .* owned by ReplicaSet \.\.\.$/));
+  expect(
+    lines
+      .slice(lines.indexOf('DATA LOSS'))
+      .join()
+      .match(/shop\/data-\d+/g),
+  ).toHaveLength(100);
+  expect(lines.at(-1)).toContain('5000 objects to delete in 4 waves, 100 with data loss');
+});
+
+it('draws the order for Mermaid, where a name stays text', () => {
+  expect(text(renderMermaid(small))).toEqual(
+    expect.arrayContaining([
+      '  wave2["Wave 2: DATA LOSS<br/>PersistentVolumeClaim shop/cache"]:::dataLoss',
+      '  wave1 --> wave2',
+      '  kept["Kept<br/>PersistentVolumeClaim shop/data"]:::survivor',
+    ]),
+  );
+  const odd = toPlan(planOffline([make.clusterRole('a"]<b>')]));
+  expect(text(renderMermaid(odd))[1]).toBe('  wave1["Wave 1<br/>ClusterRole a#34;#93;#60;b#62;"]');
+});
