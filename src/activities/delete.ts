@@ -44,9 +44,9 @@ class Sweep {
 
       const ready = this.#open.filter((entry) => this.#isReady(entry));
       if (this.#needsReview(ready)) {
+        this.#stale = false;
         const revised = await this.#turn.review();
         if (revised) return revised;
-        this.#stale = false;
         this.#load();
       } else if (ready.length > 0) {
         await pMap(ready, (entry) => this.#send(entry), { concurrency: this.#turn.kube.connection.concurrency });
@@ -59,6 +59,11 @@ class Sweep {
         this.#turn.waited();
       }
     }
+  }
+
+  /** Has the rules applied again before anything more is sent or awaited. */
+  distrustPlan(): void {
+    this.#stale = true;
   }
 
   #load(): void {
@@ -143,17 +148,18 @@ class Sweep {
     if (this.#blockers.length > 0) throw new BlockedError(this.#blockers);
     if (this.#failure) throw this.#failure.error;
     if (!this.#call.overdue) return {};
-    // What nobody is deleting may have left the scope, and a root may be waiting for a member that came late.
-    const unasked = this.#awaited().some(({ at }) => !isTerminating(turn.marks[at]));
+    // What nobody is deleting may have been marked or have left the scope, and a root may be waiting for a member that came late.
+    const unasked = this.#open.some(({ at }) => !isTerminating(turn.marks[at]));
     const revised = (unasked || turn.playbook.live) && !turn.isFresh ? await turn.review() : undefined;
     return revised ?? { blockers: await turn.explain(this.#awaited()) };
   }
 }
 
 export async function sweep(turn: Turn, { tier }: { tier: number }, call: StepCall): Promise<StepResult> {
-  const vigil = new Vigil(turn);
+  const work = new Sweep(turn, tier, call);
+  const vigil = new Vigil(turn, () => work.distrustPlan());
   try {
-    return await new Sweep(turn, tier, call).run(vigil);
+    return await work.run(vigil);
   } finally {
     vigil.close();
   }

@@ -1,11 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Item } from '../kube/item.ts';
 import { track } from '../kube/track.ts';
 import { kindKey } from '../model/ref.ts';
+import { markersOf } from '../planning/rules/keep-markers.ts';
+import { stampOf } from '../planning/stamp.ts';
 import type { Positioned, Turn } from './turn.ts';
 
 /** Watches entries and keeps the turn's marks up to date, until it is closed. */
 export class Vigil {
   readonly #turn: Turn;
+  readonly #onMarked: () => void;
   readonly #stop = new AbortController();
   readonly #signal: AbortSignal;
   #started = false;
@@ -13,7 +17,9 @@ export class Vigil {
   #failure: { error: unknown } | undefined;
   #wake = (): void => {};
 
-  constructor(turn: Turn) {
+  /** `onMarked`: an object that is not yet going has gained a keep marker. */
+  constructor(turn: Turn, onMarked: () => void) {
+    this.#onMarked = onMarked;
     this.#turn = turn;
     this.#signal = AbortSignal.any([this.#stop.signal, ...(turn.kube.signal ? [turn.kube.signal] : [])]);
     this.#signal.addEventListener('abort', () => this.#wake());
@@ -42,13 +48,21 @@ export class Vigil {
     this.#stop.abort();
   }
 
+  #checkMarkers(entry: Positioned, now: Item): void {
+    if (markersOf(now).length === 0 || stampOf(now, this.#turn.playbook.live) === entry.stamp) return;
+    this.#onMarked();
+    this.#changed = true;
+    this.#wake();
+  }
+
   #start(entries: Positioned[]): void {
     this.#started = true;
     const turn = this.#turn;
     for (const some of Map.groupBy(entries, kindKey).values()) {
       track(turn.kube.until(this.#signal), some, (entry, now) => {
+        if (this.#signal.aborted) return;
         // An event from before our DELETE must not undo its mark.
-        if (this.#signal.aborted || (now?.uid === entry.uid && !now.deletionTimestamp)) return;
+        if (now?.uid === entry.uid && !now.deletionTimestamp) return this.#checkMarkers(entry, now);
         const before = turn.marks[entry.at];
         turn.saw(entry, now);
         if (turn.marks[entry.at] === before) return;

@@ -1,8 +1,9 @@
 import { expect, it } from 'vitest';
 import * as make from '../../support/builders.ts';
-import { cluster, destroy, fieldOf, plan, unique } from '../../support/e2e.ts';
+import { cluster, destroy, eventually, fieldOf, plan, unique } from '../../support/e2e.ts';
 import {
   HOLD,
+  isBlocked,
   label,
   letGo,
   listed,
@@ -114,6 +115,24 @@ it.concurrent('leaves a namespace standing if a claim in it is marked while the 
   expect(await run.wait()).toMatchObject({ phase: 'failed', blockers: [{ cause: 'kept' }] });
   expect(await standing([make.namespace(name), data, settings])).toEqual([`Namespace/${name}`, label(data)]);
 });
+
+it.concurrent.for(['10m', '1s'])(
+  'detaches a claim that is marked while a finalizer holds its owner, with a grace period of %s',
+  async (gracePeriod, context) => {
+    const namespace = await cluster.namespace();
+    const [owner] = await cluster.apply(make.pod('owner', { finalizers: [HOLD] }), namespace);
+    const [data] = await cluster.apply(make.claim('data', make.controlledBy(owner)), namespace);
+    const run = await start(context, { target: named(namespace, owner), gracePeriod });
+    await (gracePeriod === '1s' ? run.wait({ until: isBlocked }) : untilTerminating(owner));
+
+    await cluster.patch(data, { metadata: { annotations: KEEP } });
+    await eventually(async () => expect(await ownersOf(data)).toEqual([]));
+    await letGo(owner);
+
+    expect((await run.wait()).phase).toBe('succeeded');
+    expect(await standing([data])).toEqual([label(data)]);
+  },
+);
 
 it.concurrent('fails if something else deletes a survivor', async (context) => {
   const namespace = await cluster.namespace();
