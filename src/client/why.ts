@@ -1,6 +1,6 @@
 import { explainCluster, explainObject, explainWaiting } from '../diagnosis/survey.ts';
 import { toMs } from '../model/duration.ts';
-import { BlockedError, InputError, messageOf } from '../model/errors.ts';
+import { messageOf } from '../model/errors.ts';
 import { type Explanation, Question } from '../model/explanation.ts';
 import type { Status } from '../model/receipt.ts';
 import { parseInput } from '../model/request.ts';
@@ -44,15 +44,9 @@ export async function why(backend: Backend, input: Question): Promise<Explanatio
   const { run, object, namespace, olderThan = TOO_LONG } = parseInput(Question, input);
   if (run !== undefined) return explainRun(backend, run);
   const options = { kubeconfig: backend.kubeconfig };
-  try {
-    return await withCluster(backend.localConfig(), backend.env, (kube, cluster) =>
-      object
-        ? explainObject(kube, object, namespace ?? cluster.namespace, options)
-        : explainCluster(kube, namespace ?? '', toMs(olderThan), options),
-    );
-  } catch (error) {
-    // With no way into the cluster there is no answer, which is not the same as a refused run.
-    if (!(error instanceof BlockedError)) throw error;
-    throw new InputError(error.blockers.map(({ message, fix }) => `${message}. ${fix}`).join(' '));
-  }
+  return withCluster(backend.localConfig(), backend.env, (kube, cluster) =>
+    object
+      ? explainObject(kube, object, namespace ?? cluster.namespace, options)
+      : explainCluster(kube, namespace ?? '', toMs(olderThan), options),
+  );
 }

@@ -5,6 +5,7 @@ import { isNamespace } from '../planning/kinds.ts';
 import { holdsObjects } from '../planning/rules/unread.ts';
 
 export const NAMESPACE_FINALIZER = 'kubernetes';
+export const CRD_FINALIZER = 'customresourcecleanup.apiextensions.k8s.io';
 
 /** A Namespace keeps one more finalizer in its spec. */
 export const finalizersOf = (item: Item): string[] => [

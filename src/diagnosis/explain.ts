@@ -1,3 +1,4 @@
+import { codeOf } from '../kube/errors.ts';
 import type { Item } from '../kube/item.ts';
 import type { Blocker } from '../model/blocker.ts';
 import { describe, describeSome, kindKey, type Ref } from '../model/ref.ts';
@@ -15,7 +16,7 @@ import { recreated } from './causes/recreated.ts';
 import { unreadable } from './causes/unreadable.ts';
 import { volumeBound } from './causes/volume-bound.ts';
 import { volumeUnreclaimed } from './causes/volume-unreclaimed.ts';
-import { finalizersOf, NAMESPACE_FINALIZER } from './contents.ts';
+import { CRD_FINALIZER, finalizersOf, NAMESPACE_FINALIZER } from './contents.ts';
 import { type Descend, excerpt, type FinalizerCause, type Inquiry } from './inquiry.ts';
 
 export const NOT_DELETED = 'not-deleted';
@@ -28,7 +29,7 @@ const MOST_OBJECTS = 12;
 /** Kubernetes' own finalizers, by `Kind.group finalizer`. */
 const KNOWN_FINALIZERS: Record<string, FinalizerCause> = {
   [`Namespace ${NAMESPACE_FINALIZER}`]: namespaceContents,
-  'CustomResourceDefinition.apiextensions.k8s.io customresourcecleanup.apiextensions.k8s.io': crdInstances,
+  [`CustomResourceDefinition.apiextensions.k8s.io ${CRD_FINALIZER}`]: crdInstances,
   'PersistentVolumeClaim kubernetes.io/pvc-protection': claimInUse,
   'PersistentVolume kubernetes.io/pv-protection': volumeBound,
 };
@@ -86,7 +87,10 @@ export function explain(inquiry: Inquiry, root: Ref): Promise<Blocker[]> {
     try {
       item = 'body' in ref && ref.body ? ref : await inquiry.reader.kube.getPinned(ref);
     } catch (error) {
-      return unreadable(inquiry, ref, error);
+      // A Role may allow `list` but not `get`.
+      const listed = codeOf(error) === 403 ? await inquiry.list(ref, { namespace: ref.namespace }) : undefined;
+      if (!listed) return unreadable(inquiry, ref, error);
+      item = listed.find(({ uid }) => uid === ref.uid);
     }
     if (!item) return [];
     // One object may be readable while its kind cannot be listed or written.

@@ -3,6 +3,7 @@ import type { Blocker } from '../../model/blocker.ts';
 import { describe } from '../../model/ref.ts';
 import { address, quote } from '../../model/text.ts';
 import { isContainer } from '../../planning/kinds.ts';
+import { CRD_FINALIZER, finalizersOf, NAMESPACE_FINALIZER } from '../contents.ts';
 import type { Inquiry } from '../inquiry.ts';
 import { controllerReport } from './cloud-dependency.ts';
 import { controllerOf } from './controller.ts';
@@ -17,10 +18,13 @@ const managerOf = ({ body }: Item, finalizer: string): string | undefined =>
 
 /** The tests make it fail rather than touch a namesake or another finalizer. */
 function stripCommand(inquiry: Inquiry, item: Item, finalizer: string): string {
+  if (isContainer(item) && finalizersOf(item).some((each) => each === NAMESPACE_FINALIZER || each === CRD_FINALIZER)) {
+    return `Let the ${item.kind} empty first, then ask again: what it holds would come back with the next of its name.`;
+  }
   const { run, isOwn } = inquiry.options;
   if (run && isOwn?.(item)) return `winddown force ${run} --finalizer ${quote(finalizer)}`;
   const at = item.finalizers.indexOf(finalizer);
-  // Only a Namespace has finalizers elsewhere, and kubectl cannot patch those.
+  // kubectl cannot patch the finalizers in a Namespace's spec. A run can force them, once it has blocked.
   if (at < 0) return inquiry.command('winddown', `destroy ${address(item)} --grace-period 10s`);
   const path = `/metadata/finalizers/${at}`;
   const patch = [
@@ -47,14 +51,11 @@ async function reasonsFor(inquiry: Inquiry, item: Item, finalizer: string, manag
 /** A finalizer that only its own controller can account for. */
 export async function heldByFinalizer(inquiry: Inquiry, item: Item, finalizer: string): Promise<Blocker> {
   const manager = managerOf(item, finalizer);
-  const held = isContainer(item)
-    ? ` Empty the ${item.kind} first: what it holds would come back with the next of its name.`
-    : '';
   return {
     cause: 'finalizer',
     message: `${describe(item)} is held by finalizer ${finalizer}${manager ? `, set by ${manager}` : ''}`,
     fix: stripCommand(inquiry, item, finalizer),
-    risk: `The cleanup that ${finalizer} stands for is skipped, so what it covers, here or in a cloud, may leak.${held}`,
+    risk: `The cleanup that ${finalizer} stands for is skipped, so what it covers, here or in a cloud, may leak.`,
     because: await reasonsFor(inquiry, item, finalizer, manager),
   };
 }

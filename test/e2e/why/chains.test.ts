@@ -93,10 +93,12 @@ it.concurrent('says what is left in a namespace, and looks into only some of it'
   const namespace = await cluster.namespace();
   for (const name of ['a', 'b', 'c', 'd', 'e']) await stuck(configMap(namespace, name));
   await stuck({ apiVersion: 'v1', kind: 'Secret', metadata: { namespace, name: 'z' } });
+  await cluster.patch(namespaceOf(namespace), { metadata: { finalizers: ['example.com/tenant'] } });
   await cluster.remove(namespaceOf(namespace));
   await eventually(async () => !!(await cluster.get(namespaceOf(namespace))).status.conditions);
 
-  const [{ cause, message, because }] = (await client.why({ object: `ns/${namespace}` })).blockers;
+  const [{ cause, message, because }, finalizer] = (await client.why({ object: `ns/${namespace}` })).blockers;
+  expect(finalizer.fix).toContain('Let the Namespace empty first');
   expect(cause).toBe('namespace-contents');
   expect(message).toContain('still holds 5 ConfigMap, 1 Secret');
   expect(because.map((each) => each.cause)).toEqual(['finalizer', 'finalizer', 'finalizer', 'more']);

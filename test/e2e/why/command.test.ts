@@ -53,6 +53,6 @@ it.each([
 
 it('says how to renew credentials that the cluster rejects', async () => {
   const { code, stderr } = await winddown('why', 'cm/a', '--kubeconfig', cluster.kubeconfigFor({ token: 'expired' }));
-  expect(code).toBe(2);
+  expect(code).toBe(3);
   expect(stderr).toContain('Log in to the cluster again');
 });

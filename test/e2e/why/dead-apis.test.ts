@@ -113,3 +113,40 @@ it('blocks a run on a conversion webhook that dies under it', async () => {
   await run.resume();
   expect((await run.wait()).phase).toBe('succeeded');
 });
+
+it('names the Flux Kustomization that puts an object back, unless it is suspended', async () => {
+  const group = 'kustomize.toolkit.fluxcd.io';
+  await cluster.installCrd({ group, kind: 'Kustomization' });
+  const labels = { [`${group}/name`]: 'apps', [`${group}/namespace`]: 'default' };
+  const [manager] = await cluster.apply([
+    { apiVersion: `${group}/v1`, kind: 'Kustomization', metadata: { name: 'apps' }, spec: { prune: true } },
+    configMap('default', 'synced', { labels }),
+  ]);
+  expect((await client.why({ object: 'cm/synced' })).blockers).toMatchObject([
+    { cause: 'recreated', message: expect.stringContaining('put back by Kustomization default/apps') },
+  ]);
+  await cluster.patch(manager, { spec: { suspend: true } });
+  expect((await client.why({ object: 'cm/synced' })).blockers).toEqual([]);
+});
+
+it("names the APIService behind a run's kind once it stops answering", async () => {
+  const group = 'moved.example.com';
+  await cluster.installCrd({ group, kind: 'Gadget' });
+  await cluster.create({ apiVersion: `${group}/v1`, kind: 'Gadget', metadata: { name: 'g', finalizers: [HOLD] } });
+  const run = await destroyObjects('default', ['gadget/g'], {}, client);
+  await reaches(run, 'blocked');
+  await cluster.patch(
+    { apiVersion: 'apiregistration.k8s.io/v1', kind: 'APIService', metadata: { name: `v1.${group}` } },
+    {
+      metadata: { labels: null },
+      spec: { insecureSkipTLSVerify: true, service: { namespace: 'default', name: 'absent' } },
+    },
+  );
+  await eventually(async () => {
+    await run.resume();
+    expect(flatten((await run.status()).blockers).map(({ message }) => message)).toContainEqual(
+      expect.stringContaining('Service default/absent, which does not exist'),
+    );
+  });
+  await run.cancel();
+});

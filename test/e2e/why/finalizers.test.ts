@@ -154,3 +154,26 @@ it('explains a run that is still within its grace period', async () => {
   expect(why).toMatchObject({ phase: 'running', blockers: [{ cause: 'finalizer' }] });
   await run.cancel();
 });
+
+it('blocks a run on missing permission and on expired credentials, and diagnoses by list where it may not get', async () => {
+  const namespace = await cluster.namespace();
+  await cluster.create(configMap(namespace, 'a', { finalizers: [HOLD] }));
+  let status = 403;
+  const proxy = await startApiProxy(controlPlane, ({ method, url }) => {
+    if (method === 'GET' && url.endsWith('/configmaps/a')) return { status: 403 };
+    return status === 401 || (method === 'DELETE' && status === 403) ? { status } : undefined;
+  });
+  const proxied = new Winddown({ env: user.env, kubeconfig: proxy.kubeconfig });
+  const run = await destroyObjects(namespace, ['cm/a'], {}, proxied);
+  const cause = async () => (await client.why({ run: run.name })).blockers[0]?.cause;
+  await reaches(run, 'blocked');
+  expect(await cause()).toBe('permission');
+  status = 401;
+  await eventually(async () => (await cause()) === 'credentials');
+  status = 200;
+  await run.resume();
+  await reaches(run, 'blocked');
+  expect(await cause()).toBe('finalizer');
+  await run.cancel();
+  await proxy.stop();
+});
