@@ -105,7 +105,9 @@ export class TemporalRuns implements Runs {
     const handle = service.client.workflow.getHandle(workflowId);
     try {
       const start = () => handle.startUpdate(action, { args: [decision], updateId: id, waitForStage: 'ACCEPTED' });
-      const update = await service.within(WORKER_ANSWER_MS, start, service.noWorker);
+      // The server keeps an update that its caller has stopped waiting for.
+      const unanswered = `${service.noWorker}. The ${action} may still take effect once one does`;
+      const update = await service.within(WORKER_ANSWER_MS, start, unanswered);
       await service.within(
         DECISION_MS,
         () => update.result(),

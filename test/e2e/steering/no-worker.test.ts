@@ -12,7 +12,10 @@ it('says that no worker polls the queue, and goes on once one does', async () =>
   const client = new Winddown({ env: { ...user.env, ...temporal.env } });
   const run = await destroyObjects(namespace, ['cm/a'], {}, client);
 
-  const [why] = await Promise.all([client.why({ run: run.name }), expect(run.resume()).rejects.toThrow(/no worker/)]);
+  const [why] = await Promise.all([
+    client.why({ run: run.name }),
+    expect(run.resume()).rejects.toThrow(/no worker.*may still take effect/),
+  ]);
   expect(why).toMatchObject({ phase: 'blocked', blockers: [{ cause: 'no-worker' }] });
   expect(await cluster.exists(object)).toBe(true);
 
