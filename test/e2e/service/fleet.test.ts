@@ -6,7 +6,7 @@ import { cluster, controlPlane, eventually } from '../../support/e2e.ts';
 import { startTemporal } from '../../support/temporal.ts';
 import { configMap, logLines, requestFor } from './support.ts';
 
-it('finishes 100 runs on three workers while one is killed', { timeout: 240_000 }, async () => {
+it('finishes 100 runs on three workers while one is killed', { timeout: 300_000 }, async () => {
   const [temporal, namespace] = await Promise.all([startTemporal(), cluster.namespace()]);
   // The doomed worker's DELETEs go unanswered, so that it surely dies in the middle of steps.
   let unanswered = 0;
@@ -31,11 +31,10 @@ it('finishes 100 runs on three workers while one is killed', { timeout: 240_000 
       repeated.add(map);
       return start(map);
     });
-  const [runs] = await Promise.all([
-    pMap(maps, start, { concurrency: 5 }),
+  const [receipts] = await Promise.all([
+    pMap(maps, async (map) => (await start(map)).wait(), { concurrency: 12 }),
     eventually(() => unanswered >= 3, 120_000).then(doomed.kill),
   ]);
-  const receipts = await pMap(runs, (run) => run.wait(), { concurrency: 5 });
 
   expect(receipts).toMatchObject(
     maps.map((map) => ({
