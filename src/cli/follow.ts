@@ -41,12 +41,15 @@ export async function follow(run: RunHandle, until: (snapshot: Snapshot) => bool
     process.exit(EXIT.interrupted);
   };
   process.once('SIGINT', detach);
+  let progress: Snapshot['progress'];
   try {
     return await run.wait({
       until,
       onProgress(snapshot) {
         if ('objects' in snapshot || until(snapshot)) return;
-        display.show([...renderProgress(snapshot), ...renderBlockers(snapshot.blockers)]);
+        // Between two steps there is no heartbeat, and the last one is still the best account.
+        if (snapshot.progress?.length) progress = snapshot.progress;
+        display.show([...renderProgress({ ...snapshot, progress }), ...renderBlockers(snapshot.blockers)]);
       },
     });
   } finally {

@@ -22,6 +22,8 @@ import { print, printJson, tell } from '../terminal.ts';
 
 type Flags = RequestFlags & ClusterFlags & OutputFlags & { detach?: boolean; wait?: boolean; dryRun?: boolean };
 
+const UNTOUCHED = ['pending', 'kept', 'absent'];
+
 async function prepare(words: string[], flags: Flags): Promise<[Winddown, Request]> {
   const { requestOf } = await import('../request.ts');
   return [await openClient(flags, { credentialFiles: credentialFilesOf(flags) }), await requestOf(words, flags)];
@@ -68,7 +70,9 @@ async function destroy(words: string[], flags: Flags): Promise<void> {
       throw new InputError(`not approved. Run ${run.name} was started by another command, and still waits`);
     } else {
       status = await run.cancel();
-      if (flags.output === 'json') break;
+      // Someone else may have approved it while the question stood.
+      const untouched = [...status.objects, ...status.cloud].every(({ outcome }) => UNTOUCHED.includes(outcome));
+      if (flags.output === 'json' || !untouched) break;
       process.exitCode = exitCodeOf(status);
       return tell(['Cancelled. Nothing was changed.']);
     }
