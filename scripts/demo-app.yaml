@@ -30,6 +30,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata: { name: database-operator }
 spec:
+  replicas: 1
   selector: { matchLabels: { app: database-operator } }
   template:
     metadata: { labels: { app: database-operator } }
@@ -57,8 +58,11 @@ spec:
 ---
 apiVersion: apps/v1
 kind: Deployment
-metadata: { name: web }
+metadata:
+  name: web
+  annotations: { config.kubernetes.io/depends-on: example.com/namespaces/shop/Database/orders }
 spec:
+  replicas: 4
   selector: { matchLabels: { app: web } }
   template:
     metadata: { labels: { app: web } }

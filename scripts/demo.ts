@@ -43,7 +43,6 @@ try {
   writeFileSync(join(user.folder, 'app.yaml'), MANIFESTS);
   await cluster.create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop' } });
   const app = await cluster.apply(MANIFESTS, 'shop');
-  const ofKind = (kind: string) => app.filter((object) => object.kind === kind);
   const standing = async () => (await Promise.all(app.map(cluster.get))).filter((object) => object !== undefined);
   const crashed = Promise.withResolvers<void>();
   const operator = await startOperator(cluster, {
@@ -53,7 +52,8 @@ try {
     needs: app.filter(({ metadata }) => metadata.name === 'database-operator'),
     cleanup: () => crashed.promise,
   });
-  await eventually(async () => (await cluster.list('v1', 'Pod', 'shop')).length === ofKind('Deployment').length);
+  const replicas = app.reduce((sum, { spec }) => sum + (spec?.replicas ?? 0), 0);
+  await eventually(async () => (await cluster.list('v1', 'Pod', 'shop')).length === replicas);
   console.log(
     `app.yaml has ${app.length} objects: a web tier, a claim marked to be kept, a Database and its operator.`,
   );
@@ -66,7 +66,10 @@ try {
 
   step('4. Destroy the app');
   const destroying = winddown('destroy', ...TARGET, '--yes');
-  await eventually(async () => (await standing()).some(({ metadata }) => metadata.deletionTimestamp), 60_000);
+  await eventually(
+    async () => (await standing()).some(({ kind, metadata }) => kind === 'Database' && metadata.deletionTimestamp),
+    60_000,
+  );
   const [{ run }] = (await user.run(['list', '-o', 'json'])).json.runs;
   const { pids } = (await user.run(['engine', 'status', '-o', 'json'])).json;
   // Long enough to read what it waits for.
