@@ -1,6 +1,12 @@
+import { X509Certificate } from 'node:crypto';
+import { once } from 'node:events';
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { Kube } from '../../../src/kube/kube.ts';
+import { loadClusterConfig } from '../../../src/kube/kubeconfig.ts';
+import { servingCertificate } from '../../support/control-plane.ts';
 import { cluster, controlPlane, user } from '../../support/e2e.ts';
 import { Sandbox } from '../../support/sandbox.ts';
 import {
@@ -29,6 +35,8 @@ function plugin(token: string) {
   return { KUBECONFIG: kubeconfigWith({ exec }), calls };
 }
 
+const connectWith = (kubeconfig: string) => Kube.connect(loadClusterConfig({ kubeconfig }, {}), user.env);
+
 describe.concurrent('an exec plugin', () => {
   it("runs once, in each caller's own environment", async () => {
     const { KUBECONFIG, calls } = plugin('$LOGIN_TOKEN');
@@ -43,14 +51,14 @@ describe.concurrent('an exec plugin', () => {
     expect([await cluster.exists(first.object), await cluster.exists(second.object)]).toEqual([false, true]);
   });
 
-  it('is asked again when its token is turned down', async () => {
+  it('is asked again when its token is turned down, once for any number of requests', async () => {
     const { KUBECONFIG, calls } = plugin(`$([ -s "$LOG" ] && echo ${controlPlane.token} || echo expired)`);
-    const { object, target } = await oneObject();
+    const kube = connectWith(KUBECONFIG);
 
-    expect((await destroyAs(userWith({ KUBECONFIG }), ...target)).code).toBe(0);
+    const answers = await Promise.all(Array.from({ length: 20 }, () => kube.identify()));
 
+    expect(new Set(answers.map(({ id }) => id)).size).toBe(1);
     expect(calls()).toHaveLength(2);
-    expect(await cluster.exists(object)).toBe(false);
   });
 
   it.for([
@@ -128,4 +136,29 @@ it.concurrent("without a kubeconfig, a Pod's service account and namespace are u
 
   expect({ code, cluster: json.cluster.name }).toEqual({ code: 0, cluster: 'in-cluster' });
   expect(await cluster.exists(object)).toBe(false);
+});
+
+it.concurrent('impersonation is passed on', async () => {
+  const kube = connectWith(kubeconfigWith({ token: controlPlane.token, as: 'intern', 'as-groups': ['red', 'blue'] }));
+  const path = '/apis/authentication.k8s.io/v1/selfsubjectreviews';
+
+  const { body } = await kube.connection.request({ method: 'POST', path, body: {}, doing: 'ask who this is' });
+
+  expect(body.status.userInfo).toEqual({ username: 'intern', groups: ['red', 'blue', 'system:authenticated'] });
+});
+
+it.concurrent('a client certificate is presented', async ({ onTestFinished }) => {
+  const files = servingCertificate(controlPlane);
+  const [cert, key] = [readFileSync(files.cert), readFileSync(files.key)];
+  const server = createServer({ cert, key, requestCert: true, rejectUnauthorized: false }, ({ socket }, response) =>
+    response.end(JSON.stringify(socket.getPeerCertificate().fingerprint256)),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  const credentials = { 'client-certificate': files.cert, 'client-key-data': key.toString('base64') };
+  const kube = connectWith(kubeconfigWith(credentials, `https://127.0.0.1:${server.address().port}`));
+
+  const { body } = await kube.connection.request({ path: '/', doing: 'ask who this is' });
+
+  expect(body).toBe(new X509Certificate(cert).fingerprint256);
 });

@@ -1,5 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { execFile } from 'node:child_process';
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { Connection } from '@temporalio/client';
 import { expect, it } from 'vitest';
 import { homeOf } from '../../../src/engine/home.ts';
 import { engineStatus } from '../../../src/engine/processes.ts';
@@ -43,4 +47,20 @@ it.concurrent('the engine stops when idle, but not while a run is open', async (
 
   await eventually(() => expect(pids()).toEqual([]));
   expect(await app.left()).toEqual([]);
+});
+
+it.concurrent('another build replaces the engine, which keeps histories for 30 days', async (context) => {
+  const own = await ownEngine(context);
+  for (const part of ['bin', 'dist', 'package.json']) cpSync(part, join(own.folder, part), { recursive: true });
+  symlinkSync(resolve('node_modules'), join(own.folder, 'node_modules'));
+  writeFileSync(join(own.folder, 'dist', 'build-id'), 'earlier');
+  await promisify(execFile)(process.execPath, [join(own.folder, 'bin', 'winddown.js'), 'list'], { env: own.env });
+  const earlier = engineStatus(homeOf(own.env));
+
+  expect((await own.run(['list'])).code).toBe(0);
+
+  const { pids, address } = engineStatus(homeOf(own.env));
+  expect(new Set([...earlier.pids, ...pids]).size).toBe(4);
+  const { config } = await Connection.lazy({ address }).workflowService.describeNamespace({ namespace: 'default' });
+  expect(Number(config?.workflowExecutionRetentionTtl?.seconds)).toBe(30 * 24 * 3600);
 });

@@ -85,8 +85,8 @@ export const receiptOf = async (who: Sandbox, run: string) =>
   (await who.run(['status', run, '--wait', '-o', 'json'])).json;
 
 /** The shared control plane's kubeconfig with another user entry. */
-export function kubeconfigWith(credentials: object): string {
-  const { server, ca } = controlPlane;
+export function kubeconfigWith(credentials: object, server = controlPlane.server): string {
+  const { ca } = controlPlane;
   return fileOf([
     {
       'current-context': 'test',

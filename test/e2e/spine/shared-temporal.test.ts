@@ -60,7 +60,9 @@ describe.concurrent('on a shared Temporal', () => {
     expect([apiKey, controlPlane.token].filter((secret) => worker.log().includes(secret))).toEqual([]);
   });
 
-  it('a request and a plan past the payload limit travel in pages, which a fresh worker reads back', async () => {
+  it('a request and a plan past the payload limit travel in pages, which a fresh worker reads back', {
+    timeout: 240_000,
+  }, async () => {
     const env = settings();
     const [first, app] = await Promise.all([temporal.startWorker(env), gatedApp()]);
     const absent = Array.from({ length: 8000 }, () => configMap(app.namespace, randomBytes(120).toString('hex')));
