@@ -168,9 +168,11 @@ export class Connection {
   }
 
   #connect(tls: Proof['tls']): Dispatcher {
-    const options = { connect: { ...tls, timeout: 5000 }, keepAliveTimeout: 30_000 };
+    // Over HTTP/2, undici joins a repeated header, which the server would take for one group.
+    const allowH2 = (this.config.user['as-groups']?.length ?? 0) < 2;
+    const options = { connect: { ...tls, timeout: 5000 }, keepAliveTimeout: 30_000, allowH2 };
     const uri = this.config.cluster['proxy-url'];
-    if (uri) return new ProxyAgent({ uri, requestTls: tls });
+    if (uri) return new ProxyAgent({ uri, requestTls: tls, allowH2 });
     const httpsProxy = this.#env.HTTPS_PROXY ?? this.#env.https_proxy;
     if (!httpsProxy || LOOPBACK.test(this.#server.hostname)) return new Agent(options);
     const noProxy = this.#env.NO_PROXY ?? this.#env.no_proxy ?? '';

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { Client, Connection } from '@temporalio/client';
 import { afterAll, describe, expect, it } from 'vitest';
 import { workflowIdOfRun } from '../../../src/temporal/names.ts';
+import { CHANNEL_ARGS } from '../../../src/temporal/service.ts';
 import { servingCertificate } from '../../support/control-plane.ts';
 import { cluster, controlPlane, fieldOf, unique } from '../../support/e2e.ts';
 import { freePorts } from '../../support/servers.ts';
@@ -23,7 +24,10 @@ import { startTlsFront } from './tls-front.ts';
 
 const temporal = await startTemporal({ namespace: 'teardown' });
 afterAll(() => temporal.stop());
-const client = new Client({ connection: Connection.lazy({ address: temporal.address }), namespace: 'teardown' });
+const client = new Client({
+  connection: Connection.lazy({ address: temporal.address, channelArgs: CHANNEL_ARGS }),
+  namespace: 'teardown',
+});
 
 /** The settings of a test's commands and workers, with a task queue that no other test's worker polls. */
 const settings = () => ({ ...temporal.env, KUBECONFIG: controlPlane.kubeconfig, WINDDOWN_TASK_QUEUE: unique('queue') });
