@@ -94,6 +94,9 @@ export function findDivergence({ execution: { events }, moves, reached, error }:
   const event = (named ? events[named - 1] : command) ?? (events.at(-1) as Event);
   const details = error.message.replace(/^.*?Details: /s, '');
   const reason = /message: "((?:[^"\\]|\\.)*)"/.exec(details)?.[1] ?? details;
-  const recorded = typeOf(event).toLowerCase().replaceAll('_', ' ');
-  return at(event, [recorded, throws ? `throws: ${reason}` : reason]);
+  const published = attributesOf(event, 'workflowPropertiesModified')?.upsertedMemo?.fields?.summary?.json;
+  const recorded = published
+    ? `reports that it is ${published.phase}`
+    : typeOf(event).toLowerCase().replaceAll('_', ' ');
+  return at(event, [recorded, `${throws ? 'throws:' : 'does something else. Temporal says:'} ${reason}`]);
 }

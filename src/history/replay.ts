@@ -75,7 +75,7 @@ function describe({ move, state, answer }: TracedMove): Pick<ReplayStep, 'title'
     }
     case 'timer': {
       const outcome = answer && (answer.cancelled ? 'ended early' : 'ran out');
-      return { title: `${move.summary ?? 'Wait'} (${prettyMs(move.durationMs, { unitCount: 2 })})`, outcome };
+      return { title: `${move.summary ?? 'Timer'} (${prettyMs(move.durationMs, { unitCount: 2 })})`, outcome };
     }
     case 'decision':
       return { title: `${describeDecision(move.decision)}, asked by ${move.decision.by}`, error };
