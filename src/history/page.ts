@@ -11,14 +11,17 @@ import { duration, offset, remarkOf, titleOf } from './wording.ts';
 const BY_CONCERN: Outcome[] = ['failed', 'terminating', 'forced', 'pending', 'replaced', 'kept', 'deleted', 'absent'];
 const MOST_ROWS = 2000;
 
+/** The deepest fix is the gentlest, so it comes first. */
 function causes(blockers: Blocker[], withFixes: boolean): Markup {
-  const item = ({ message, fix, risk, because = [] }: Blocker): Markup =>
-    html`<li><b>${message}</b>${
-      withFixes && [
-        fix && html`<div><span class="dim">Fix:</span> <code>${fix}</code></div>`,
-        risk && html`<div><span class="dim">Risk:</span> ${risk}</div>`,
-      ]
-    }${because.length > 0 && causes(because, withFixes)}</li>`;
+  const item = ({ message, fix, risk, because = [] }: Blocker): Markup => {
+    const advice = [
+      fix &&
+        html`<div><span class="dim">${because.length > 0 ? 'Last resort' : 'Fix'}:</span> <code>${fix}</code></div>`,
+      risk && html`<div><span class="dim">Risk:</span> ${risk}</div>`,
+    ];
+    const advises = withFixes && !because.some((deeper) => deeper.fix === fix);
+    return html`<li><b>${message}</b>${because.length > 0 && causes(because, withFixes)}${advises && advice}</li>`;
+  };
   return html`<ul class="causes">${blockers.map(item)}</ul>`;
 }
 

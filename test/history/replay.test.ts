@@ -41,6 +41,13 @@ it('replays a run that is still open', async () => {
   expect(await replay(history)).toMatchObject({ replays: true, phase: 'blocked', failure: { step: 'objects:20' } });
 });
 
+it('replays what is left of a chain whose first execution has expired', async () => {
+  const whole = recorded('continued-as-new');
+  const history = { ...whole, partial: true, executions: whole.executions.slice(1) };
+  expect(await replay(history)).toMatchObject({ replays: true, phase: 'succeeded' });
+  expect(toTimeline(history).entries[0].title).toMatch(/retention/);
+});
+
 describe('--until', () => {
   const outcomesOf = ({ state }) => Object.fromEntries(state.objects.map(({ name, outcome }) => [name, outcome]));
 
