@@ -18,6 +18,21 @@ import { azureSite } from './sites.ts';
 
 beforeAll(installCrds);
 
+const ROLE = `
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: { name: destroyer }
+rules:
+  - { apiGroups: [hypershift.openshift.io], resources: [hostedclusters], verbs: [get, list, patch, delete] }
+  - { apiGroups: [hypershift.openshift.io, ""], resources: [nodepools, secrets], verbs: [get, list, delete] }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: { name: destroyer }
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: destroyer }
+subjects: [{ kind: ServiceAccount, name: destroyer }]
+`;
+
 const finalizersOf = async (object) => (await cluster.get(object)).metadata.finalizers;
 const letGo = (object, finalizers = []) => cluster.patch(object, { metadata: { finalizers } });
 const blocked = { until: ({ phase }) => phase === 'blocked' };
@@ -84,6 +99,18 @@ describe.concurrent('a platform without a teardown', () => {
       'Secret/demo-key': 'deleted',
     });
     expect(await finalizersOf(root)).toEqual([OPERATOR_FINALIZER]);
+  });
+
+  it('needs no more than the documented Role', async ({ expect, onTestFinished }) => {
+    const namespace = await cluster.namespace();
+    const root = await createHostedCluster(namespace, 'demo');
+    const objects = [root, await createNodePool(root), await createSecret(namespace, 'demo')];
+    await startHypershiftOperator(namespace, {}, onTestFinished);
+    const token = await cluster.serviceAccountToken(namespace, 'destroyer');
+    await cluster.apply(ROLE, namespace);
+    const { code, stderr } = await destroy(...wordsFor('none', root), '--kubeconfig', cluster.kubeconfigFor({ token }));
+    expect(code, stderr).toBe(0);
+    expect(await Promise.all(objects.map(cluster.exists))).toEqual([false, false, false]);
   });
 
   it('loses the finalizer that an interrupted hypershift left', async ({ expect }) => {
