@@ -56,7 +56,7 @@ export async function describeWorkflow(
 /** Reads memos one by one: in the embedded engine, a workflow that someone else started cannot be decoded. */
 async function listPage(service: Service, filter: string, pageSize: number, cursor?: string) {
   const { client } = service;
-  const { executions, nextPageToken } = await service.within(3 * CALL_MS, () =>
+  const { executions, nextPageToken } = await service.within(2 * CALL_MS, () =>
     client.workflowService.listWorkflowExecutions({
       namespace: client.options.namespace,
       query: `WorkflowType = '${DESTROY_WORKFLOW}' AND ExecutionStatus != 'ContinuedAsNew' AND ${filter}`,
