@@ -18,6 +18,10 @@ rules:
   - apiGroups: ["", events.k8s.io]
     resources: [events]
     verbs: [create]
+  # `winddown force` on a Namespace.
+  - apiGroups: [""]
+    resources: [namespaces/finalize]
+    verbs: [update]
   # Helm's delete hooks. Add any other kind that your charts' hooks have.
   - apiGroups: [batch]
     resources: [jobs]
