@@ -17,9 +17,7 @@ import { unreadable } from './causes/unreadable.ts';
 import { volumeBound } from './causes/volume-bound.ts';
 import { volumeUnreclaimed } from './causes/volume-unreclaimed.ts';
 import { CRD_FINALIZER, finalizersOf, NAMESPACE_FINALIZER } from './contents.ts';
-import { type Descend, excerpt, type FinalizerCause, type Inquiry } from './inquiry.ts';
-
-export const NOT_DELETED = 'not-deleted';
+import { type Descend, excerpt, type FinalizerCause, type Inquiry, NOT_DELETED } from './inquiry.ts';
 
 const MOST_BRANCHES = 3;
 const MOST_FINALIZERS = 4;

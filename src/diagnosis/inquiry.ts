@@ -63,8 +63,13 @@ export class Inquiry {
   }
 }
 
-/** A link in the chain, whose way forward is that of the first blocker beneath it unless there is none. */
-export function chain(link: Omit<Blocker, 'because'>, because: Blocker[]): Blocker {
+export const NOT_DELETED = 'not-deleted';
+
+const saysLittle = ({ cause }: Blocker): number => Number(cause === NOT_DELETED || cause === 'more');
+
+/** A link in the chain, whose way forward is that of the most telling blocker beneath it, if there is one. */
+export function chain(link: Omit<Blocker, 'because'>, beneath: Blocker[]): Blocker {
+  const because = beneath.toSorted((a, b) => saysLittle(a) - saysLittle(b));
   const [first] = because;
   return first ? { ...link, fix: first.fix, risk: first.risk, because } : link;
 }

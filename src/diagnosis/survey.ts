@@ -9,9 +9,9 @@ import { count } from '../model/text.ts';
 import { isContainer } from '../planning/kinds.ts';
 import { unavailableApis } from './causes/api-service.ts';
 import { unreadable } from './causes/unreadable.ts';
-import { NOT_DELETED, varied } from './explain.ts';
+import { varied } from './explain.ts';
 import { explainAll } from './index.ts';
-import { Inquiry, type InquiryOptions } from './inquiry.ts';
+import { Inquiry, type InquiryOptions, NOT_DELETED } from './inquiry.ts';
 
 const MOST_EXPLAINED = 50;
 const MOST_OF_A_RUN = 5;

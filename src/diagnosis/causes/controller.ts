@@ -41,6 +41,10 @@ async function search(inquiry: Inquiry, item: Item, manager: string | undefined)
 
 /** The state of whatever should take a finalizer off. */
 export async function controllerOf(inquiry: Inquiry, item: Item, manager: string | undefined): Promise<Blocker[]> {
+  if (!manager && isBuiltIn(item)) {
+    const message = 'managed fields do not say who set it, so its controller cannot be looked for';
+    return [{ cause: 'unknown', message, fix: "The finalizer's prefix usually names the project that it belongs to." }];
+  }
   const { found, complete } = await search(inquiry, item, manager);
   const states = found.map(
     ({ workload, evidence }): Blocker =>
@@ -59,7 +63,7 @@ export async function controllerOf(inquiry: Inquiry, item: Item, manager: string
   return [
     {
       cause: 'controller-gone',
-      message: `no workload ${sought.filter(Boolean).join(' or ') || 'can be tied to it'}: its controller is gone, has another name, or runs outside the cluster`,
+      message: `no workload ${sought.filter(Boolean).join(' or ')}: its controller is gone, has another name, or runs outside the cluster`,
       fix: 'If the controller was removed, install it again and let it finish.',
     },
   ];

@@ -36,7 +36,7 @@ function stripCommand(inquiry: Inquiry, item: Item, finalizer: string): string {
 }
 
 async function reasonsFor(inquiry: Inquiry, item: Item, finalizer: string, manager?: string): Promise<Blocker[]> {
-  if (manager === 'winddown') {
+  if (manager === 'winddown' || finalizer.startsWith('winddown.dev/')) {
     const message =
       'a winddown run takes it off once its cleanup is done; after a cancelled run, the same destroy finishes that';
     return [{ cause: 'cleanup-owed', message, fix: 'winddown list' }];

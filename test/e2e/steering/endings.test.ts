@@ -3,14 +3,17 @@ import { describe, expect, it } from 'vitest';
 import { Winddown } from '../../../src/client.ts';
 import { type Hook, startApiProxy } from '../../support/api-proxy.ts';
 import { cluster, controlPlane, user } from '../../support/e2e.ts';
-import { configMap, ownedBy, reaches } from '../why/support.ts';
+import { causes, client, configMap, ownedBy, reaches } from '../why/support.ts';
 
 const OURS = 'example.com/ours';
 
 /** Two roots that our finalizer guards, with a dependent and a survivor, so that the run has a step of every sort. */
 async function start(hook: Hook, options = {}, finalizers: string[] = []) {
   const namespace = await cluster.namespace();
-  const roots = await cluster.apply([configMap(namespace, 'first', { finalizers }), configMap(namespace, 'second')]);
+  const roots = await cluster.apply([
+    configMap(namespace, 'first', { finalizers, labels: { app: 'shop' } }),
+    configMap(namespace, 'second'),
+  ]);
   const secret = (name: string, more) => ({ apiVersion: 'v1', kind: 'Secret', metadata: { namespace, name, ...more } });
   const [dependent] = await cluster.apply([
     secret('dependent', { labels: { root: 'first' } }),
@@ -28,7 +31,7 @@ async function start(hook: Hook, options = {}, finalizers: string[] = []) {
         return (await cluster.exists(root)) ? [deletionTimestamp ? 'terminating' : 'live', ...now].join(' ') : 'gone';
       }),
     );
-  return { run: await destroy(options), destroy, proxy, states, dependent };
+  return { run: await destroy(options), namespace, destroy, proxy, states, dependent };
 }
 
 const denying =
@@ -88,10 +91,11 @@ it.concurrent('leaves a finalizer that was there before the run', async () => {
 });
 
 it.concurrent('does not force its own finalizer off while cleanup is owed', async () => {
-  const { run, proxy, states } = await start(denying('DELETE', /dependent$/));
+  const { run, namespace, proxy, states } = await start(denying('DELETE', /dependent$/));
   await reaches(run, 'blocked');
   await expect(run.force(OURS)).rejects.toThrow('once its cleanup is done');
   expect(await states()).toEqual([OWED, OWED]);
+  expect(causes(await client.why({ object: 'cm/first', namespace }))).toEqual(['finalizer', 'cleanup-owed']);
   await run.cancel();
   await proxy.stop();
 });

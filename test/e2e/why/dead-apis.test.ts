@@ -108,6 +108,12 @@ it('blocks a run on a conversion webhook that dies under it', async () => {
   await run.resume();
   expect((await run.status()).blockers).toEqual(blockers);
 
+  const namespace = await cluster.namespace();
+  await cluster.create({ apiVersion: `${group}/v1`, kind: 'Widget', metadata: { namespace, name: 'inside' } });
+  await cluster.remove(namespaceOf(namespace));
+  const [held] = (await client.why({ object: `ns/${namespace}` })).blockers;
+  expect([held.cause, held.fix, held.because[0]]).toEqual(['namespace-contents', blockers[0].fix, blockers[0]]);
+
   await paste(blockers[0].fix, user.env);
   await eventually(async () => !!(await cluster.patch(widget, { metadata: { finalizers: [] } })));
   await run.resume();

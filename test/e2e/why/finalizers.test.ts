@@ -177,3 +177,9 @@ it('blocks a run on missing permission and on expired credentials, and diagnoses
   await run.cancel();
   await proxy.stop();
 });
+
+it('does not guess at a controller where nothing says who set the finalizer', async () => {
+  const namespace = await cluster.namespace();
+  await cluster.patch(await stuck(configMap(namespace, 'a')), { metadata: { managedFields: [{}] } });
+  expect(causes(await client.why({ object: 'cm/a', namespace }))).toEqual(['finalizer', 'unknown']);
+});
