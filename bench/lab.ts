@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { mkdtempSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
+import { dump } from 'js-yaml';
 import pMap from 'p-map';
 import { Winddown } from '../src/client.ts';
+import { findProgram } from '../src/engine/programs.ts';
 import { connect, type KubeObject } from '../test/support/cluster.ts';
 import { startControlPlane } from '../test/support/control-plane.ts';
 import { Sandbox } from '../test/support/sandbox.ts';
@@ -24,6 +26,8 @@ export const configMap = (namespace: string, name = randomName()): KubeObject =>
 });
 
 export const times = <Value>(n: number, make: (at: number) => Value) => Array.from({ length: n }, (_, at) => make(at));
+
+export const toYaml = (objects: KubeObject[]) => objects.map((object) => `---\n${dump(object)}`).join('');
 
 export const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
@@ -50,7 +54,7 @@ export async function openLab() {
   const cluster = connect(controlPlane);
   const user = await Sandbox.create(controlPlane.kubeconfig);
 
-  return {
+  const lab = {
     controlPlane,
     cluster,
     user,
@@ -73,6 +77,15 @@ export async function openLab() {
     exec: (program: string, ...args: string[]) =>
       promisify(execFile)(program, args, { env: user.env, maxBuffer: 2 ** 28 }),
 
+    /** As the release `app`. */
+    async helmInstall(namespace: string, objects: KubeObject[]) {
+      const chart = dirname(lab.file('Chart.yaml', 'apiVersion: v2\nname: app\nversion: 1.0.0\n'));
+      mkdirSync(join(chart, 'templates'));
+      writeFileSync(join(chart, 'templates', 'app.yaml'), toYaml(objects));
+      const helm = await findProgram('helm', console.error);
+      await lab.exec(helm, 'install', 'app', chart, '-n', namespace, '--qps', '5000', '--burst-limit', '5000');
+    },
+
     async assertGone([first, ...rest]: KubeObject[]) {
       const wanted = new Set([first, ...rest].map(({ metadata }) => metadata.name));
       const left = await cluster.list(first.apiVersion, first.kind, first.metadata.namespace);
@@ -84,4 +97,5 @@ export async function openLab() {
       await controlPlane.stop();
     },
   };
+  return lab;
 }

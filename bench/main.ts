@@ -1,9 +1,11 @@
 // npm run bench [SUITE...]
+
+import { commands, targets } from './features.ts';
 import { type Lab, openLab } from './lab.ts';
 import { peers } from './peers.ts';
 import { huge, planning, runs } from './scale.ts';
 
-const SUITES: Record<string, (lab: Lab) => Promise<void>> = { peers, planning, runs, huge };
+const SUITES: Record<string, (lab: Lab) => Promise<void>> = { peers, planning, runs, huge, targets, commands };
 
 const asked = process.argv.slice(2);
 const names = asked.includes('all') ? Object.keys(SUITES) : asked.length > 0 ? asked : ['peers'];

@@ -1,12 +1,9 @@
 // winddown beside kubectl, Helm, kapp and the floor. Tools take turns, each in a fresh namespace.
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { dump } from 'js-yaml';
 import { findProgram } from '../src/engine/programs.ts';
 import type { KubeObject } from '../test/support/cluster.ts';
 import { startOperator } from '../test/support/operator.ts';
 import { deleteBare } from './floor.ts';
-import { configMap, type Lab, median, printTable, randomName, SAMPLES, seconds, shown, times } from './lab.ts';
+import { configMap, type Lab, median, printTable, randomName, SAMPLES, seconds, shown, times, toYaml } from './lab.ts';
 
 const GROUP = 'bench.example.com';
 const FINALIZER = `${GROUP}/cleanup`;
@@ -21,8 +18,6 @@ const KAPP_TUNING = [
 
 /** Installs the objects, untimed, and returns the deletion to time. */
 type Tool = (layers: KubeObject[][], namespace: string) => Promise<() => Promise<unknown>>;
-
-export const toYaml = (objects: KubeObject[]) => objects.map((object) => `---\n${dump(object)}`).join('');
 
 /** Each object depends on every object of the next layer. */
 function dependentLayers(namespace: string): KubeObject[][] {
@@ -94,10 +89,7 @@ async function toolsOf(lab: Lab): Promise<Record<string, Tool>> {
     },
     ...(hasKapp && { kapp: kappWith(), 'kapp, tuned': kappWith(...KAPP_TUNING) }),
     async Helm(layers, namespace) {
-      const chart = dirname(lab.file('Chart.yaml', 'apiVersion: v2\nname: app\nversion: 1.0.0\n'));
-      mkdirSync(join(chart, 'templates'));
-      writeFileSync(join(chart, 'templates', 'app.yaml'), toYaml(layers.flat()));
-      await lab.exec(helm, 'install', 'app', chart, '-n', namespace, '--qps', '5000', '--burst-limit', '5000');
+      await lab.helmInstall(namespace, layers.flat());
       return () => lab.exec(helm, 'uninstall', 'app', '-n', namespace, '--wait');
     },
     kubectl: kubectlWith(),

@@ -8,8 +8,7 @@ import type { Request } from '../src/client.ts';
 import { workflowIdOfRun } from '../src/temporal/names.ts';
 import { eventually, type KubeObject } from '../test/support/cluster.ts';
 import { deleteBare } from './floor.ts';
-import { configMap, type Lab, median, printTable, randomName, SAMPLES, seconds, shown, times } from './lab.ts';
-import { toYaml } from './peers.ts';
+import { configMap, type Lab, median, printTable, randomName, SAMPLES, seconds, shown, times, toYaml } from './lab.ts';
 
 type Row = (measure: string, result: string, target: string, met: boolean) => void;
 
