@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Context } from '@temporalio/activity';
 import type { AccessSource } from '../activities/environment.ts';
 import { BlockedError, InputError, TransientError, UnknownRunError } from '../model/errors.ts';
 import { isFinal } from '../model/phase.ts';
 import type { Request } from '../model/request.ts';
 import type { Decision } from '../model/run.ts';
+import type { Execution } from '../temporal/parcels.ts';
 import type { Snapshot, Started, StartOptions } from '../temporal/runs.ts';
 import type { TemporalRuns } from '../temporal/temporal-runs.ts';
 import type { Caller } from './caller.ts';
@@ -14,6 +16,8 @@ import type { EngineCall } from './protocol.ts';
 const OFFER_WAIT_MS = 5000;
 /** In mid-run, `bad-input` is a credential file or a variable that has become unusable. */
 const NEEDS_CREDENTIALS = /^(credentials|permission|tls|wrong-cluster|unread|error|cloud-account|bad-input)/;
+/** The activities that delete nothing, or that need a decision of their own. */
+const WHILE_HALTED = ['plan', 'settle', 'force'];
 
 /** Runs on the embedded engine: each is bound to the credentials of the command that started it. */
 export class EmbeddedRuns {
@@ -21,8 +25,8 @@ export class EmbeddedRuns {
   readonly #grants: Grants;
   readonly #starting = new Set<string>();
   readonly #firstOffer = Promise.withResolvers<void>();
-  /** The first execution of each run. Another chain under the same name is someone replaying sealed payloads. */
-  readonly #chains = new Map<string, { first: string; current: string }>();
+  /** The execution that was last found to be each run's own. */
+  readonly #vetted = new Map<string, string>();
 
   constructor(runs: TemporalRuns, grants: Grants) {
     this.#runs = runs;
@@ -34,7 +38,7 @@ export class EmbeddedRuns {
     this.#grants.offer(env, caller?.config);
     this.#firstOffer.resolve();
     if (method === 'start' && caller) return this.#start(args[0] as Request, args[1] as StartOptions, caller);
-    if (method === 'steer' && caller) await this.#handOver(args[0] as Decision, caller);
+    if (method === 'steer') return this.#steer(args[0] as Decision, caller);
     const result = await (this.#runs[method] as (...args: unknown[]) => Promise<unknown>)(...args);
     const snapshot = method === 'poll' ? (result as Snapshot) : undefined;
     if (snapshot && isFinal(snapshot.phase)) this.#forget(snapshot.run);
@@ -42,12 +46,10 @@ export class EmbeddedRuns {
   }
 
   readonly access: AccessSource = async ({ name = '' }, { workflowId, runId }) => {
-    const chain = this.#chains.get(name);
-    if (chain?.current !== runId) {
-      const { raw } = await this.#runs.service.client.workflow.getHandle(workflowId, runId).describe();
-      const first = raw.workflowExecutionInfo?.firstRunId ?? runId;
-      if (chain && chain.first !== first) throw new InputError(`this workflow is not run ${name}`);
-      this.#chains.set(name, { first, current: runId });
+    if (this.#vetted.get(name) !== runId) await this.#vet(name, { workflowId, runId });
+    if (this.#grants.standingOf(name).halted && !WHILE_HALTED.includes(Context.current().info.activityType)) {
+      const fix = `winddown resume ${name}`;
+      throw new BlockedError({ cause: 'halted', message: 'its owner has paused or cancelled the run', fix });
     }
     if (this.#grants.isIncomplete(name)) await Promise.race([this.#firstOffer.promise, sleep(OFFER_WAIT_MS)]);
     return this.#grants.access(name);
@@ -74,7 +76,7 @@ export class EmbeddedRuns {
 
   #forget(run: string): void {
     this.#grants.revoke(run);
-    this.#chains.delete(run);
+    this.#vetted.delete(run);
   }
 
   async #start(request: Request, options: StartOptions, caller: Caller): Promise<Started> {
@@ -92,12 +94,42 @@ export class EmbeddedRuns {
         this.#grants.grant(run, caller);
       });
       if (started.joined) this.#forget(name);
-      const first = !started.joined && this.#runs.executionOf(name)?.runId;
-      if (first && !this.#chains.has(name)) this.#chains.set(name, { first, current: first });
+      const chain = !started.joined && this.#runs.executionOf(name)?.runId;
+      if (chain) {
+        this.#grants.note(name, { chain });
+        this.#vetted.set(name, chain);
+      }
       return started;
     } finally {
       this.#starting.delete(name);
     }
+  }
+
+  /** Anyone on the machine can reset a workflow, or start one with a copy of a sealed input. Neither is the run. */
+  async #vet(run: string, execution: Execution): Promise<void> {
+    const { client } = this.#runs.service;
+    const { namespace } = client.options;
+    const { history } = await client.workflowService.getWorkflowExecutionHistory({
+      namespace,
+      execution,
+      maximumPageSize: 1,
+    });
+    const { firstExecutionRunId: first, originalExecutionRunId: original } =
+      history?.events?.[0]?.workflowExecutionStartedEventAttributes ?? {};
+    const { chain = first } = this.#grants.standingOf(run);
+    if (chain !== first || original !== execution.runId) {
+      const fix = `winddown cancel ${run}, then run the same destroy again.`;
+      throw new BlockedError({ cause: 'tampered', message: 'its workflow was reset or restarted from outside', fix });
+    }
+    this.#vetted.set(run, execution.runId);
+  }
+
+  async #steer(decision: Decision, caller: Caller | undefined): Promise<void> {
+    const { run, action } = decision;
+    if (caller) await this.#handOver(decision, caller);
+    if (action === 'resume') this.#grants.note(run, { halted: false });
+    await this.#runs.steer(decision);
+    if (action === 'pause' || action === 'cancel') this.#grants.note(run, { halted: true });
   }
 
   /** Only a run that lacks working credentials takes those of a later command, and only for the same cluster. */

@@ -10,8 +10,17 @@ import { CREDENTIALS_LOST } from '../model/run.ts';
 import { type Caller, clusterEnv, storableEnv, withheldNames } from './caller.ts';
 import { writePrivate } from './home.ts';
 
+/** The engine's own account of a run, which nobody can change through Temporal's port. */
+interface Standing {
+  /** The ID of its first execution. */
+  chain?: string;
+  /** Its owner has paused or cancelled it. */
+  halted?: boolean;
+}
+
 /** Where a run's credentials are, and how to know them again. It holds no secret. */
 interface Stored {
+  standing: Standing;
   paths: string[];
   context: string;
   configMac: string;
@@ -63,6 +72,7 @@ export class Grants {
     const { config, env } = caller;
     const { cluster, cloud } = withheldNames(caller);
     const stored: Stored = {
+      standing: this.standingOf(run),
       paths: config.paths,
       context: config.context,
       configMac: this.#configMac(config),
@@ -75,6 +85,18 @@ export class Grants {
     };
     writePrivate(this.#path(run), JSON.stringify(stored));
     this.#grants.set(run, { ...stored, config, secrets: env });
+  }
+
+  standingOf(run: string): Standing {
+    return this.#grants.get(run)?.standing ?? {};
+  }
+
+  note(run: string, standing: Standing): void {
+    const grant = this.#grants.get(run);
+    if (!grant) return;
+    grant.standing = { ...grant.standing, ...standing };
+    const { config, secrets, ...stored } = grant;
+    writePrivate(this.#path(run), JSON.stringify(stored));
   }
 
   revoke(run: string): void {

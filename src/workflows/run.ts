@@ -104,7 +104,7 @@ export class Run {
     this.state.blockedSince ??= Date.now();
     const blockedMs = Date.now() - this.state.blockedSince;
     if (blockedMs >= giveUpAfterMs) {
-      const fix = 'Clear the blocker, then run the same destroy again.';
+      const fix = 'Run the same destroy again. Commands below that name this run then take the name of the new one.';
       this.end('failed', [
         { cause: 'gave-up', message: 'blocked for longer than --give-up-after', fix },
         ...this.#allBlockers(),

@@ -95,6 +95,26 @@ it.concurrent('a sealed input that is sent again deletes nothing', async () => {
   expect(await cluster.exists(object)).toBe(true);
 });
 
+it.concurrent('resetting a workflow to before its pause deletes nothing', async () => {
+  const { object, target } = await oneObject();
+  const { run } = (await own.run(['destroy', ...target, '--yes', '--hold', '8s', '--detach', '-o', 'json'])).json;
+  const workflowId = workflowIdOfRun(run);
+  const holding = (await historyOf(workflowId)).findLast((event) => event.workflowTaskCompletedEventAttributes);
+  expect((await own.run(['pause', run])).code).toBe(0);
+
+  await stranger.workflowService.resetWorkflowExecution({
+    namespace: 'default',
+    workflowExecution: { workflowId },
+    workflowTaskFinishEventId: holding?.eventId,
+    requestId: randomUUID(),
+    resetReapplyExcludeTypes: [1, 2],
+  });
+
+  const { json } = await own.run(['status', run, '--follow', '-o', 'json']);
+  expect(json.blockers).toMatchObject([{ cause: 'tampered' }]);
+  expect(await cluster.exists(object)).toBe(true);
+});
+
 it.concurrent('no Secret value or token is in a history, a log or any other file of the engine', async () => {
   const value = randomUUID();
   const namespace = await cluster.namespace();
