@@ -26,9 +26,12 @@ export type Fault =
   /** Neither forwards nor answers. */
   | 'hang';
 
-/** Forwards, and runs `after` once the server has acted but before the caller hears. It may replace the reply. */
 export interface Forward {
-  after(status: number): Outcome<Fault>;
+  /** Sent in place of the caller's. */
+  url?: string;
+  body?: string;
+  /** Runs once the server has acted but before the caller hears. It may replace the reply. */
+  after?(status: number): Outcome<Fault>;
 }
 
 // biome-ignore lint/suspicious/noConfusingVoidType: a callback may return nothing
@@ -80,9 +83,16 @@ export async function startApiProxy(controlPlane: ControlPlaneAccess, hook?: Hoo
     const verdict = await consult(() => proxy.hook?.(request));
     if (isFault(verdict)) return inject(verdict, response);
 
-    const outgoing = httpsRequest(controlPlane.server, { method, path: url, headers, agent });
+    // A callback's incidental result may have a `body` of another type.
+    const sent = typeof verdict?.body === 'string' ? Buffer.from(verdict.body) : body;
+    const outgoing = httpsRequest(controlPlane.server, {
+      method,
+      path: verdict?.url ?? url,
+      headers: sent === body ? headers : { ...headers, 'content-length': sent.length },
+      agent,
+    });
     outgoing.on('error', () => response.writableEnded || response.destroy());
-    const [reply] = (await once(outgoing.end(body), 'response')) as [IncomingMessage];
+    const [reply] = (await once(outgoing.end(sent), 'response')) as [IncomingMessage];
     const status = reply.statusCode ?? 502;
     const fault = await consult(() => verdict?.after?.(status));
     if (isFault(fault)) {

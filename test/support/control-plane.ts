@@ -11,6 +11,8 @@ export interface ControlPlaneOptions {
   controllers?: boolean;
   /** Logs every write as a line of JSON. `token` is the user `admin`; the controllers are `controller-manager`. */
   audit?: boolean;
+  /** Runs before the controllers start, so the garbage collector knows at once of the CRDs that it installs. */
+  prepare?: (access: Access) => Promise<unknown>;
   /** Hears of programs being installed. */
   onProgress?: (line: string) => void;
 }
@@ -53,7 +55,7 @@ const AUDIT_POLICY = {
   rules: [
     {
       level: 'Metadata',
-      verbs: WRITES,
+      verbs: ['create', 'update', 'patch'],
       resources: [
         { group: '', resources: ['secrets'] },
         { group: 'authentication.k8s.io', resources: ['tokenreviews'] },
@@ -112,6 +114,7 @@ async function startIn(servers: ServerGroup, options: ControlPlaneOptions): Prom
   const startApiServer = () =>
     servers.start(apiServer, flags, () => serves(access(), '/readyz', '/api/v1/namespaces/default'));
   let running = await startApiServer();
+  await options.prepare?.(access());
 
   if (controllers) {
     const kubeconfig = writeKubeconfig(folder, { ...access(), token: controllerToken });

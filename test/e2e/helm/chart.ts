@@ -1,13 +1,7 @@
-import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { Winddown } from '../../../src/client.ts';
-import { findProgram } from '../../../src/engine/programs.ts';
 import type { KubeObject } from '../../support/cluster.ts';
 import { cluster, controlPlane, eventually, user } from '../../support/e2e.ts';
-
-const program = await findProgram('helm');
+import { helmFor } from '../../support/helm.ts';
 
 export const client = new Winddown({ env: user.env });
 
@@ -32,9 +26,7 @@ export const hook = (event, weight = 0, policy?: string) => ({
 /** The real helm, in a fresh namespace. Its release is `shop` unless a test names another. */
 export async function helmIn(driver = 'secret') {
   const namespace = await cluster.namespace('helm');
-  const home = mkdtempSync(join(user.folder, 'helm-'));
-  const env = { HOME: home, KUBECONFIG: controlPlane.kubeconfig, HELM_DRIVER: driver };
-  const helm = async (...args) => (await promisify(execFile)(program, [...args, '-n', namespace], { env })).stdout;
+  const { helm, install } = await helmFor(controlPlane.kubeconfig, namespace, user.folder, driver);
   const here = (template) => ({ ...template, metadata: { ...template.metadata, namespace } });
   const request = (target = {}, options = {}) => ({
     target: { type: 'helm' as const, name: 'shop', namespace, ...target },
@@ -57,18 +49,7 @@ export async function helmIn(driver = 'secret') {
     exists: (template) => cluster.exists(here(template)),
     statuses: async () => JSON.parse(await helm('list', '-o', 'json')).map(({ name, status }) => `${name} ${status}`),
 
-    install(templates, { verb = 'install', name = 'shop', flags = [] as string[] } = {}) {
-      const chart = mkdtempSync(join(home, 'chart-'));
-      mkdirSync(join(chart, 'templates'));
-      writeFileSync(join(chart, 'Chart.yaml'), 'apiVersion: v2\nname: shop\nversion: 1.0.0\n');
-      for (const [at, template] of templates.entries()) {
-        writeFileSync(
-          join(chart, 'templates', `${at}.yaml`),
-          typeof template === 'string' ? template : JSON.stringify(template, undefined, 1),
-        );
-      }
-      return helm(verb, name, chart, '--disable-openapi-validation', ...flags);
-    },
+    install,
 
     /** There is no kubelet, so this ends a Job's Pod, and the Job controller does the rest. */
     async finish(template, phase = 'Succeeded') {

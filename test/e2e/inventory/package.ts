@@ -4,19 +4,14 @@ import { parseManifests, Winddown } from '../../../src/client.ts';
 import { type Hook, startApiProxy } from '../../support/api-proxy.ts';
 import type { KubeObject } from '../../support/cluster.ts';
 import { cluster, controlPlane, user } from '../../support/e2e.ts';
+import { ID_LABEL, keyOf, OWNER } from '../../support/inventory.ts';
 
-export const OWNER = 'config.k8s.io/owning-inventory';
-export const ID_LABEL = 'cli-utils.sigs.k8s.io/inventory-id';
+export { ID_LABEL, keyOf, OWNER };
 export const KEEP = { 'cli-utils.sigs.k8s.io/on-remove': 'keep' };
 export const DETACH = { 'client.lifecycle.config.k8s.io/deletion': 'detach' };
 export const HOLD = { metadata: { finalizers: ['example.com/hold'] } };
 export const LET_GO = { metadata: { finalizers: null } };
 export const untilBlocked = { until: ({ phase }) => phase === 'blocked' };
-
-const groupOf = ({ apiVersion }) => (apiVersion.includes('/') ? apiVersion.split('/')[0] : '');
-
-export const keyOf = (object) =>
-  [object.metadata.namespace ?? '', object.metadata.name.replaceAll(':', '__'), groupOf(object), object.kind].join('_');
 
 export const dependsOn = ({ kind, metadata }) => ({
   'config.kubernetes.io/depends-on': `/namespaces/${metadata.namespace}/${kind}/${metadata.name}`,

@@ -1,5 +1,4 @@
-import type { Cluster, KubeObject } from '../../support/cluster.ts';
-import { unique } from '../../support/e2e.ts';
+import { type Cluster, type KubeObject, unique } from '../../support/cluster.ts';
 import { startOperator } from '../../support/operator.ts';
 import { ownerReference } from '../../support/roots.ts';
 

@@ -1,0 +1,72 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Winddown } from '../../src/client.ts';
+import { type Hook, startApiProxy } from '../support/api-proxy.ts';
+import { configMap, ownedBy } from '../support/builders.ts';
+import { connect, eventually, unique } from '../support/cluster.ts';
+import { startControlPlane } from '../support/control-plane.ts';
+import { startOperator } from '../support/operator.ts';
+import { type Env, Sandbox } from '../support/sandbox.ts';
+import type { AuditEvent } from './audit.ts';
+import { CRDS, OPERATED } from './scenes/kinds.ts';
+
+export type Lab = Awaited<ReturnType<typeof startLab>>;
+
+const CLEANUP_MS = 300;
+
+/** A control plane with an audit log, stand-in operators, and an embedded engine that reaches it through a proxy. */
+export async function startLab() {
+  const controlPlane = await startControlPlane({
+    audit: true,
+    onProgress: console.error,
+    prepare: (access) => Promise.all(CRDS.map(connect(access).installCrd)),
+  });
+  const cluster = connect(controlPlane);
+  const operators = await Promise.all(OPERATED.map((kind) => startOperator(cluster, { ...kind, delayMs: CLEANUP_MS })));
+  const hooks = new Map<unknown, Hook>();
+  const proxy = await startApiProxy(controlPlane, (request) => {
+    proxy.requests.length = 0;
+    return hooks.get(request.headers['impersonate-user'])?.(request);
+  });
+  const sandbox = await Sandbox.create(proxy.kubeconfig);
+  let auditOffset = 0;
+
+  return {
+    controlPlane,
+    cluster,
+    sandbox,
+
+    /** A client that acts as a user of its own, so that the proxy and the audit log can tell its run from the others. */
+    clientFor(user: string, hook: Hook, env: Env = {}) {
+      hooks.set(user, hook);
+      const config = JSON.parse(readFileSync(proxy.kubeconfig, 'utf8'));
+      Object.assign(config.users[0].user, { as: user, 'as-groups': ['system:masters'] });
+      const KUBECONFIG = join(sandbox.folder, `${user}.kubeconfig`);
+      writeFileSync(KUBECONFIG, JSON.stringify(config));
+      return new Winddown({ env: { ...sandbox.env, KUBECONFIG, WINDDOWN_CONCURRENCY: '8', ...env } });
+    },
+
+    /** Returns once the garbage collector has acted on a deletion later than all so far. */
+    async collectGarbage() {
+      const owner = await cluster.create(configMap(unique('owner')));
+      const dependent = await cluster.create(configMap(unique('dependent'), ownedBy(owner)));
+      await cluster.remove(owner);
+      await eventually(async () => !(await cluster.exists(dependent)), 120_000);
+    },
+
+    /** What the API server has logged since the last call. */
+    readAudit(): AuditEvent[] {
+      const log = readFileSync(controlPlane.auditLog as string);
+      const fresh = log.subarray(auditOffset, log.lastIndexOf('\n') + 1);
+      auditOffset += fresh.length;
+      const lines = fresh.toString().split('\n');
+      return lines.filter(Boolean).map((line) => JSON.parse(line));
+    },
+
+    async stop() {
+      await Promise.all([sandbox.remove(), ...operators.map((operator) => operator.stop())]);
+      await controlPlane.stop();
+      await proxy.stop();
+    },
+  };
+}

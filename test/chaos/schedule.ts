@@ -1,0 +1,64 @@
+import { hash } from 'node:crypto';
+import { RACES } from './races.ts';
+import type { TargetName } from './scenes/index.ts';
+
+/** One fault at one place in one run. */
+export interface Shot {
+  target: TargetName;
+  fault: string;
+  /** The kind of request that it hits. */
+  at: string;
+  /** Which one of that kind, from 1. */
+  nth: number;
+  /** `after`: the server has applied the request, and the worker has not heard. */
+  moment: 'before' | 'after';
+}
+
+/** How many requests of each kind an undisturbed run of each target makes. */
+export type Census = Map<TargetName, Map<string, number>>;
+
+/** These hit every open run, so a round of runs shares one. */
+export const OUTAGES = ['kill-worker', 'kill-temporal', 'restart-api-server'];
+export const WATCH_CUTS = ['watch-reset', 'watch-closed', 'watch-expired'];
+const LOST_REPLIES = ['500', 'reset', 'hang'];
+
+function seeded(seed: number): () => number {
+  let drawn = 0;
+  return () => hash('sha256', `${seed} ${drawn++}`, 'buffer').readUInt32BE() / 2 ** 32;
+}
+
+function faultsAt(kind: string): [fault: string, moment: Shot['moment']][] {
+  const each = (moment: Shot['moment'], faults: string[]) => faults.map((fault) => [fault, moment] as never);
+  if (kind === 'watch') return each('after', WATCH_CUTS);
+  if (kind === 'read') return each('before', ['429', ...LOST_REPLIES, 'expired-page']);
+  const either = [...OUTAGES, ...LOST_REPLIES];
+  const races = kind === 'delete' ? Object.keys(RACES) : [];
+  return [...each('before', [...either, '429', ...races]), ...each('after', [...either, 'cancel'])];
+}
+
+/** Every fault at every kind of request of every target, in a seeded order and at seeded places. Then all again. */
+export function* shotsFor(census: Census, seed: number): Generator<Shot[], never> {
+  const random = seeded(seed);
+  for (;;) {
+    const cells = [...census].flatMap(([target, counts]) =>
+      [...counts.keys()].sort().flatMap((at) =>
+        faultsAt(at).map(([fault, moment]) => {
+          // How often a run reads and watches depends on timing, so those places come from the first few.
+          const places = { watch: 1, read: 60 }[at] ?? Number.POSITIVE_INFINITY;
+          const nth = 1 + Math.floor(random() * Math.min(places, counts.get(at) as number));
+          return { shot: { target, fault, at, nth, moment }, rank: random() };
+        }),
+      ),
+    );
+    yield cells.sort((a, b) => a.rank - b.rank).map(({ shot }) => shot);
+  }
+}
+
+/** Splits shots into even rounds of at most `most` runs, each with one outage or none. */
+export function roundsOf(shots: Shot[], most: number): Shot[][] {
+  const groups = Map.groupBy(shots, ({ fault }) => OUTAGES.indexOf(fault));
+  return [...groups.values()].flatMap((group) => {
+    const rounds = Math.ceil(group.length / most);
+    return [...Map.groupBy(group, (_, at) => at % rounds).values()];
+  });
+}
