@@ -3,6 +3,7 @@ import { emitEvent } from '../kube/events.ts';
 import { messageOf } from '../model/errors.ts';
 import type { StepCall, StepResult } from '../model/run.ts';
 import type { Step, StepOf } from '../model/steps.ts';
+import { EXPIRY_CHANGED } from '../planning/pin.ts';
 import { blockersOf, heartbeating, retryable } from './attempt.ts';
 import type { Environment } from './environment.ts';
 import { explainFailure, explainUnread } from './failure.ts';
@@ -52,6 +53,7 @@ export function stepActivity<Type extends Step['type']>(
       if (cancellationSignal.aborted) return {};
       if (turn && step && info.attempt === 1) await emit(turn, step, 'error', error);
       const blockers = blockersOf(error);
+      if (blockers?.some(({ cause }) => cause === EXPIRY_CHANGED)) return { blockers, fatal: true };
       if (blockers) return { blockers: turn ? await explainUnread(turn, blockers) : blockers };
       const diagnosis = turn && step && call.overdue ? await explainFailure(turn, step, error) : undefined;
       if (diagnosis) return { blockers: diagnosis };

@@ -18,6 +18,7 @@ export interface WireError {
   name: string;
   message: string;
   blockers?: Blocker[];
+  run?: string;
 }
 
 export interface EngineReply {
@@ -33,11 +34,13 @@ export type StartUp = { is: 'ready' } | { is: 'taken' } | { is: 'failed'; messag
 export function toWire(error: unknown): WireError {
   const blockers = error instanceof errors.BlockedError ? error.blockers : undefined;
   const name = error instanceof errors.InputError ? 'InputError' : error instanceof Error ? error.name : 'Error';
-  return { name, message: errors.messageOf(error), blockers };
+  const run = error instanceof errors.ConflictError ? error.run : undefined;
+  return { name, message: errors.messageOf(error), blockers, run };
 }
 
-export function fromWire({ name, message, blockers }: WireError): Error {
+export function fromWire({ name, message, blockers, run }: WireError): Error {
   if (blockers) return new errors.BlockedError(blockers);
+  if (run) return new errors.ConflictError(message, { run });
   const { InputError, ConflictError, UnknownRunError, UnavailableError, TransientError } = errors;
   const kinds: Record<string, new (message: string) => Error> = {
     InputError,

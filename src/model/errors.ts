@@ -31,6 +31,13 @@ export class TransientError extends Error {
 /** The run's state does not allow this: another request holds the target, or the run has finished. */
 export class ConflictError extends Error {
   override readonly name: string = 'ConflictError';
+  /** The open run that holds the target, if that is the conflict. */
+  readonly run: string | undefined;
+
+  constructor(message: string, { run }: { run?: string } = {}) {
+    super(message);
+    this.run = run;
+  }
 }
 
 export class UnknownRunError extends Error {

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { HOLD } from './markers.ts';
 import type { ClusterInfo } from './plan.ts';
 import { groupOf } from './ref.ts';
 import { type Request, SCOPE_OPTIONS } from './request.ts';
@@ -32,6 +33,8 @@ function splitTarget(target: Target, cluster: ClusterInfo): { aim: unknown[]; ho
   const aim = objects
     ? [type, manifestKeys(objects, namespace)]
     : [type, allNamespaces ? '' : namespace, refs ? sortedSet(refs) : (selector ?? name)];
+  // A run waits for the finalizers that it does not remove itself, so it must not lock out the run that does.
+  if (target.type === 'objects' && (target.finalizer || target.dependents?.length)) aim.push(target.finalizer ?? HOLD);
   const given = Object.entries(how).filter(([, value]) => value !== undefined && value !== false);
   return { aim, how: { ...Object.fromEntries(given), pruneTo: pruneTo && manifestKeys(pruneTo, namespace) } };
 }
@@ -41,7 +44,8 @@ export function identify(request: Request, cluster: ClusterInfo): { lock: string
   const { aim, how } = splitTarget(request.target, cluster);
   const lock = fingerprint([cluster.id, aim], 12);
   const normal = { ...request, keep: sortedSet(request.keep), ignoreKeep: sortedSet(request.ignoreKeep) };
-  return { lock, scope: fingerprint([lock, how, SCOPE_OPTIONS.map((option) => normal[option])]) };
+  const pinned = request.pin ? [request.pin.uid] : [];
+  return { lock, scope: fingerprint([lock, how, SCOPE_OPTIONS.map((option) => normal[option]), ...pinned]) };
 }
 
 function describeFiles(objects: ManifestObject[]): string {

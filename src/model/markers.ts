@@ -39,5 +39,11 @@ export const INVENTORY_ID = 'cli-utils.sigs.k8s.io/inventory-id';
 
 export const DEPENDS_ON = 'config.kubernetes.io/depends-on';
 
+/** Holds a root that has no finalizer of its operator's, so that a run which ends early can be taken up again. */
+export const HOLD = 'winddown.dev/dependents';
+
+/** When the controller is to destroy an object. */
+export const EXPIRES_AT = 'winddown.dev/expires-at';
+
 /** The labels and annotations that can change an object's fate or its place in the order. */
-export const DECISIVE_KEYS: string[] = [...new Set(MARKERS.map((marker) => marker.key)), DEPENDS_ON];
+export const DECISIVE_KEYS: string[] = [...new Set(MARKERS.map((marker) => marker.key)), DEPENDS_ON, EXPIRES_AT];

@@ -26,6 +26,13 @@ export const SCOPE_OPTIONS = Object.keys(scopeOptions) as (keyof typeof scopeOpt
 export const Request = z.strictObject({
   target: Target,
   profile: ProfileName.optional().describe("A cluster that the worker was configured with. Default: the worker's own"),
+  pin: z
+    .strictObject({
+      uid: z.string().min(1).max(128),
+      expiresAt: z.string().max(64).optional().describe('What its `winddown.dev/expires-at` must say while it is live'),
+    })
+    .optional()
+    .describe("Refuses the run unless the target's root is this very object"),
   ...scopeOptions,
   autoApprove: z.boolean().default(false),
   expectPlan: z.string().min(1).optional().describe('Approves the plan with this digest, and refuses any other'),

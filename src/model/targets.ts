@@ -29,6 +29,10 @@ export const ManifestObject = z.strictObject({
 export type ManifestObject = z.infer<typeof ManifestObject>;
 const ManifestObjects = z.array(ManifestObject).max(LIMITS.objects);
 
+export const Finalizer = z
+  .string()
+  .regex(/^[a-z0-9.-]+\/[\w.-]{1,63}$/, 'must be DOMAIN/NAME, such as example.com/cleanup');
+
 export const Dependent = z.strictObject({
   kind: z.string().min(1).describe('As kubectl spells it: `pvc`, `backups.example.com`'),
   match: z
@@ -54,11 +58,7 @@ export const Target = z.discriminatedUnion('type', [
     type: z.literal('objects'),
     namespace,
     refs: z.array(ObjectRef).min(1).max(LIMITS.objects),
-    finalizer: z
-      .string()
-      .regex(/^[a-z0-9.-]+\/[\w.-]{1,63}$/, 'must be DOMAIN/NAME, such as example.com/cleanup')
-      .optional()
-      .describe('Held on each object until its dependents are gone'),
+    finalizer: Finalizer.optional().describe('Held on each object until its dependents are gone'),
     dependents: z.array(Dependent).optional(),
   }),
   z.strictObject({ type: z.literal('namespace'), name: NamespaceName }),

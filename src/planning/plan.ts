@@ -10,6 +10,7 @@ import { assemble, checkObjectLimit } from './assemble.ts';
 import { type OpenCleanup, planCleanups } from './cleanups.ts';
 import { observe } from './observe.ts';
 import { deniedWrites, refuseDenied } from './permissions.ts';
+import { checkPin } from './pin.ts';
 import { resolveKeepFlags } from './rules/keep-flag.ts';
 import type { Facts } from './situation.ts';
 import { scopeOf } from './targets/index.ts';
@@ -28,6 +29,7 @@ export async function makePlan(request: Request, planning: Planning): Promise<Pl
   const reader = await Reader.open(kube);
   const keepFlags = resolveKeepFlags(request.keep, reader.catalog, true);
   const scope = await scopeOf({ reader, request, cluster });
+  checkPin(request, scope);
   checkObjectLimit(scope.members.length);
 
   // Its target is what ties a cloud's resources to a cluster that may go.

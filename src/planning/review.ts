@@ -9,6 +9,7 @@ import type { Step } from '../model/steps.ts';
 import { assemble } from './assemble.ts';
 import { isEndpoints } from './kinds.ts';
 import { observe } from './observe.ts';
+import { checkExpiry } from './pin.ts';
 import { resolveKeepFlags } from './rules/keep-flag.ts';
 import type { Member, Scope } from './scope.ts';
 import { isFixed } from './steps.ts';
@@ -87,6 +88,7 @@ export async function review(kube: Kube, playbook: Playbook, outcomes: string, d
     playbook.live ? scopeOf({ reader, request, cluster, previous: playbook }) : ({ members: [] } as Scope),
   ]);
   const now = new Map(owed.map((entry, at) => [entry.uid, found[at]]));
+  checkExpiry(request, request.pin && now.get(request.pin.uid));
   const alive = owed.flatMap((entry, at) => (found[at]?.uid === entry.uid ? [{ entry, item: found[at] }] : []));
 
   const fresh = asked.members.filter((member) => !isPinned(member) || now.has(member.item.uid));

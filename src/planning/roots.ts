@@ -1,6 +1,7 @@
 import type { Item } from '../kube/item.ts';
 import type { Blocker } from '../model/blocker.ts';
 import { InputError } from '../model/errors.ts';
+import { HOLD } from '../model/markers.ts';
 import { describe, type Ref, toRef } from '../model/ref.ts';
 import { type Step, type StepOf, TIER } from '../model/steps.ts';
 import type { Member, TargetContext } from './scope.ts';
@@ -31,9 +32,6 @@ export function releaseStep(root: Item, finalizers: string[]): StepOf<'release'>
   const summary = `Remove ${finalizers.join(', ')} from ${describe(root)}`;
   return { id: `release:${root.uid}`, type: 'release', tier: TIER.release, summary, object: toRef(root), finalizers };
 }
-
-/** Holds a root that has no finalizer of its operator's, so that a run which ends early can be taken up again. */
-export const HOLD = 'winddown.dev/dependents';
 
 /** The object that a live target is about. */
 export interface Root {

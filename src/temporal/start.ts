@@ -131,6 +131,7 @@ export async function startRun(
     if (open.scope !== identity.scope) {
       throw new ConflictError(
         `run ${run} is open for this target with other options: follow it, or winddown cancel ${run}`,
+        { run },
       );
     }
     return { run, joined: true, workflowId, runId: open.runId };

@@ -1,6 +1,7 @@
 import { type Item, ownerKind } from '../../kube/item.ts';
 import type { Reader } from '../../kube/reader.ts';
 import { BlockedError, InputError } from '../../model/errors.ts';
+import { HOLD } from '../../model/markers.ts';
 import type { KeepPatch } from '../../model/plan.ts';
 import { describe, describeSome, type Ref } from '../../model/ref.ts';
 import { type PlannedEvent, TIER } from '../../model/steps.ts';
@@ -139,7 +140,10 @@ export const kubeblocks: TargetPlanner<TargetOf<'kubeblocks'>> = async ({ name, 
   const namesakes = objects.labelled.filter((item) => !objects.own.has(item));
   const others = cluster ? operatorFinalizersOf(cluster).filter((each) => each !== kb.CLUSTER_FINALIZER) : [];
   return {
-    members: [...rootMembers(root, delegated ? { goneTier: OPERATOR_TIER } : {}), ...members],
+    members: [
+      ...rootMembers(root, delegated && !cluster?.finalizers.includes(HOLD) ? { goneTier: OPERATOR_TIER } : {}),
+      ...members,
+    ],
     live: true,
     memory,
     keepPatch,

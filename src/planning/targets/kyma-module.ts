@@ -22,7 +22,7 @@ type Module = { name: string; version?: string };
 /** `module` is null for a root that is no longer mandatory. `delegated`: lifecycle-manager deletes the Manifests. */
 type Memory = { root: Ref; module: Module | null; delegated: boolean };
 
-const isMandatory = ({ kind, body }: Item): boolean =>
+export const isMandatory = ({ kind, body }: Item): boolean =>
   kind === 'ModuleTemplate' ? body?.spec?.mandatory === true : !!body?.spec?.mandatory;
 const isText = (value: unknown): value is string => typeof value === 'string' && value.trim() !== '';
 const bare = (version: unknown): string => String(version).replace(/^v/, '');

@@ -1,10 +1,11 @@
 import { type Item, type Json, ownerKind } from '../../kube/item.ts';
 import { BlockedError } from '../../model/errors.ts';
+import { HOLD } from '../../model/markers.ts';
 import { describe, type GroupKind, kindKey, type Ref, toRef } from '../../model/ref.ts';
 import { TIER } from '../../model/steps.ts';
 import type { Dependent, TargetOf } from '../../model/targets.ts';
 import { isContainer } from '../kinds.ts';
-import { guardStep, HOLD, type Root, releaseStep, rootMembers, rootOf } from '../roots.ts';
+import { guardStep, type Root, releaseStep, rootMembers, rootOf } from '../roots.ts';
 import type { Member, Scope, TargetContext } from '../scope.ts';
 import { referenceTo, select, valuesAt } from '../select.ts';
 
