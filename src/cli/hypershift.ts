@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { HypershiftPlatform } from '../model/hypershift.ts';
+import { withExamples } from './options.ts';
 
 type Flags = Record<string, unknown>;
 
@@ -98,6 +99,11 @@ export function withCredentialFlags(command: Command): Command {
   return command;
 }
 
+const EXAMPLE_FLAGS: Record<string, string> = {
+  aws: ' --aws-creds ~/.aws/credentials',
+  azure: ' --azure-creds azure.json --dns-zone-rg-name dns',
+};
+
 /**
  * Adds `hypershift PLATFORM` below `plan` or `destroy`. As subcommands, each platform has its own help and takes no
  * other's flags. `act` gets all flags, with the target's fields in `hypershift`.
@@ -107,10 +113,14 @@ export function addHypershiftCommand<Given>(parent: Command, act: (words: string
     .command('hypershift')
     .description('A hosted cluster and its cloud resources. Takes the flags of hypershift destroy cluster');
   for (const option of commonOptions()) hypershift.addOption(option);
+  const exampleOf = (platform: string): string =>
+    `winddown ${parent.name()} hypershift ${platform} --name demo --namespace clusters${EXAMPLE_FLAGS[platform] ?? ''}`;
+  withExamples(hypershift, exampleOf('aws'), exampleOf('kubevirt'));
 
   for (const [platform, options] of Object.entries(platformOptions())) {
     const command = hypershift.command(platform).configureHelp({ showGlobalOptions: true });
     for (const option of options) command.addOption(option);
+    withExamples(command, exampleOf(platform));
     command.action(async () => {
       if (!hypershift.opts().name) command.error("error: required option '--name <value>' not specified");
       // hypershift takes an empty value for none, which is what an unset variable in a script gives.

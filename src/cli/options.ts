@@ -40,6 +40,20 @@ export function withClusterFlags(command: Command): Command {
   return command.option('--kubeconfig <file>', 'as in kubectl').option('--context <name>', 'as in kubectl');
 }
 
+export interface MetricsFlags {
+  metricsPort?: number;
+  metricsHost: string;
+}
+
+export function withMetricsFlags(command: Command): Command {
+  return command
+    .option('--metrics-port <port>', 'serve /metrics, /healthz and /livez here', portNumber)
+    .option('--metrics-host <address>', 'the address of that port', hostName, '127.0.0.1');
+}
+
+export const metricsAddress = ({ metricsPort: port, metricsHost: host }: MetricsFlags) =>
+  port === undefined ? undefined : { port, host };
+
 export function withOutputFlag(command: Command, ...moreFormats: string[]): Command {
   return command
     .addOption(

@@ -16,7 +16,7 @@ const TARGET_FLAGS: Record<string, string[]> = {
   deleteMembers: ['appmesh'],
 };
 
-const NAMED_TARGETS = ['helm', 'inventory', 'kubeblocks', 'kyma-module', 'appmesh'];
+export const NAMED_TARGETS = ['helm', 'inventory', 'kubeblocks', 'kyma-module', 'appmesh'];
 
 type RawTarget = { type: string } & Record<string, unknown>;
 

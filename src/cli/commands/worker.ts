@@ -1,10 +1,17 @@
 import type { Command } from 'commander';
 import { InputError } from '../../model/errors.ts';
-import { type ClusterFlags, hostName, portNumber, withClusterFlags, withExamples } from '../options.ts';
+import {
+  type ClusterFlags,
+  type MetricsFlags,
+  metricsAddress,
+  withClusterFlags,
+  withExamples,
+  withMetricsFlags,
+} from '../options.ts';
 
-type Flags = ClusterFlags & { config?: string; metricsPort?: number; metricsHost: string };
+type Flags = ClusterFlags & MetricsFlags & { config?: string };
 
-async function work({ kubeconfig, context, config, metricsPort, metricsHost }: Flags): Promise<void> {
+async function work({ kubeconfig, context, config, ...flags }: Flags): Promise<void> {
   const { readWorkerConfig, runWorker } = await import('../../worker.ts');
   const { clusters, clouds } = config ? await readWorkerConfig(config) : {};
   if (clusters?.default && (kubeconfig || context)) {
@@ -13,16 +20,14 @@ async function work({ kubeconfig, context, config, metricsPort, metricsHost }: F
   await runWorker({
     clusters: { default: { kubeconfig, context }, ...clusters },
     clouds,
-    metrics: metricsPort === undefined ? undefined : { port: metricsPort, host: metricsHost },
+    metrics: metricsAddress(flags),
   });
 }
 
 export function addWorkerCommand(program: Command): void {
-  const command = withClusterFlags(program.command('worker'))
+  const command = withMetricsFlags(withClusterFlags(program.command('worker')))
     .description('Do the work of runs on a shared Temporal')
     .option('--config <file>', 'the cluster and cloud profiles that requests may name')
-    .option('--metrics-port <port>', 'serve /metrics, /healthz and /livez here', portNumber)
-    .option('--metrics-host <address>', 'the address of that port', hostName, '127.0.0.1')
     .action(work);
   withExamples(
     command,

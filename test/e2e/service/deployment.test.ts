@@ -1,34 +1,23 @@
 import { execFile } from 'node:child_process';
-import { mkdtempSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, it } from 'vitest';
 import { findProgram } from '../../../src/engine/programs.ts';
-import { cluster, controlPlane, eventually, unique, user } from '../../support/e2e.ts';
+import { cluster, eventually, unique, user } from '../../support/e2e.ts';
 import { BIN } from '../../support/sandbox.ts';
 import { startTemporal } from '../../support/temporal.ts';
-import { configMap, inRepository, killStarted, requestFor, startApi, startNode, urlIn } from './support.ts';
+import {
+  configMap,
+  inRepository,
+  killStarted,
+  onLoopback,
+  podEnvironment,
+  requestFor,
+  startApi,
+  startNode,
+  urlIn,
+} from './support.ts';
 
 const run = promisify(execFile);
-
-/** A container's arguments, but for a free port on loopback. */
-const onLoopback = (args: string[]) =>
-  args.map((arg) => arg.replace(/port=\d+$/, 'port=0').replace('=0.0.0.0', '=127.0.0.1'));
-
-/** What the kubelet gives a Pod in place of a kubeconfig. */
-async function podEnvironment({ spec, metadata }) {
-  const folder = mkdtempSync(join(user.folder, 'service-account-'));
-  const token = await cluster.serviceAccountToken(metadata.namespace, spec.serviceAccountName);
-  for (const [name, content] of Object.entries({ token, namespace: metadata.namespace, 'ca.crt': controlPlane.ca }))
-    writeFileSync(join(folder, name), content);
-  const { hostname: KUBERNETES_SERVICE_HOST, port: KUBERNETES_SERVICE_PORT } = new URL(controlPlane.server);
-  return {
-    KUBECONFIG: undefined,
-    KUBERNETES_SERVICE_HOST,
-    KUBERNETES_SERVICE_PORT,
-    WINDDOWN_SERVICE_ACCOUNT_DIR: folder,
-  };
-}
 
 describe.concurrent('deployment', () => {
   it('applies deploy/, and a worker with its ServiceAccount deletes', async ({ onTestFinished }) => {

@@ -1,0 +1,96 @@
+import type { Request } from '../client.ts';
+import type { Catalog, ResourceType } from '../kube/discovery.ts';
+import type { Item } from '../kube/item.ts';
+import type { ListOptions } from '../kube/kube.ts';
+import { InputError, messageOf } from '../model/errors.ts';
+import { HOLD } from '../model/markers.ts';
+import { type GroupKind, kindKey, resourceKey } from '../model/ref.ts';
+import { isNamespace } from '../planning/kinds.ts';
+import { isMandatory } from '../planning/targets/kyma-module.ts';
+import type { Config, Entry } from './config.ts';
+import { heldBy, isOptedIn } from './marks.ts';
+
+/** One collection that the controller follows, and what it does with the roots in it. */
+export interface Watched {
+  type: ResourceType;
+  list: ListOptions;
+  /** Undefined for a kind that only expires. */
+  finalizer?: string;
+  expiry: boolean;
+  qualifies(root: Item): boolean;
+  requestFor(root: Item): Request;
+}
+
+const inGroup = (group: string, ...kinds: string[]): GroupKind[] => kinds.map((kind) => ({ group, kind }));
+
+const ROOT_KINDS = {
+  'kyma-module': inGroup('operator.kyma-project.io', 'ModuleReleaseMeta', 'ModuleTemplate'),
+  kubeblocks: inGroup('apps.kubeblocks.io', 'Cluster'),
+  appmesh: inGroup('appmesh.k8s.aws', 'Mesh', 'VirtualGateway'),
+};
+
+/** Spelt as the docs spell a command's target, so that a command's run and the controller's take the same lock. */
+function targetOf(entry: Entry, root: Item): Request['target'] {
+  const namespace = root.namespace || undefined;
+  if (entry.target) {
+    const { target: type, takeOver } = entry;
+    const bare = root.kind === 'Cluster' || root.kind === 'Mesh';
+    const named = { namespace, name: bare ? root.name : `${root.kind.toLowerCase()}/${root.name}`, takeOver };
+    return entry.target === 'appmesh'
+      ? { type: 'appmesh', ...named, deleteMembers: entry.deleteMembers }
+      : { type, ...named };
+  }
+  const { dependents } = entry;
+  // The configuration may have named another finalizer when this root got its own.
+  const finalizer = heldBy(root) ?? entry.finalizer ?? (dependents && HOLD);
+  if (isNamespace(root) && !finalizer) return { type: 'namespace', name: root.name };
+  return { type: 'objects', namespace, refs: [`${resourceKey(root)}/${root.name}`], finalizer, dependents };
+}
+
+function typesOf(entry: Entry, catalog: Catalog): ResourceType[] {
+  const served = entry.target
+    ? ROOT_KINDS[entry.target].flatMap((kind) => catalog.find(kind) ?? [])
+    : [catalog.resolve(entry.kind)];
+  if (entry.target && served.length === 0)
+    throw new InputError(`the cluster has no kind ${ROOT_KINDS[entry.target].map(kindKey).join(' or ')}`);
+  const types = served.filter(({ namespaced }) => namespaced || !entry.namespaces);
+  if (types.length === 0) throw new InputError(`namespaces: ${served.map(resourceKey).join(', ')} are not namespaced`);
+  return types;
+}
+
+/** Throws InputError if the cluster lacks the entry's kind. */
+export function watchedBy(entry: Entry, catalog: Catalog, profile?: string): Watched[] {
+  const isKyma = entry.target === 'kyma-module';
+  const finalizer = entry.target ? HOLD : (entry.finalizer ?? (entry.dependents && HOLD));
+  return typesOf(entry, catalog).flatMap((type) =>
+    (entry.namespaces ?? ['']).map((namespace) => ({
+      type,
+      list: { namespace, full: isKyma },
+      finalizer,
+      expiry: !!entry.expiry,
+      qualifies: (root) => !!finalizer && (isKyma ? isMandatory(root) : isOptedIn(root)),
+      requestFor: (root) => ({ ...entry.options, profile, target: targetOf(entry, root) }),
+    })),
+  );
+}
+
+const overlap = (a: Watched, b: Watched): boolean =>
+  a.type === b.type && (a.list.namespace === b.list.namespace || !a.list.namespace || !b.list.namespace);
+
+/** Checks the whole configuration against the cluster, before any root gets a finalizer that no run could remove. */
+export function resolveKinds({ kinds, profile }: Config, catalog: Catalog): Watched[] {
+  const all: Watched[] = [];
+  for (const [at, entry] of kinds.entries()) {
+    try {
+      for (const { kind } of entry.target ? [] : (entry.dependents ?? [])) catalog.resolve(kind);
+      for (const watched of watchedBy(entry, catalog, profile)) {
+        if (all.some((other) => overlap(watched, other)))
+          throw new InputError(`${resourceKey(watched.type)} is configured twice`);
+        all.push(watched);
+      }
+    } catch (error) {
+      throw new InputError(`kinds[${at}]: ${messageOf(error)}`);
+    }
+  }
+  return all;
+}

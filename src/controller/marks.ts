@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import type { Item } from '../kube/item.ts';
+import type { Patch } from '../kube/kube.ts';
+import { fingerprint } from '../model/identity.ts';
+import { DECISIVE_KEYS, EXPIRES_AT } from '../model/markers.ts';
+
+// All that the controller knows is on the root, so a restart loses nothing and replicas agree.
+
+export const OPT_IN = 'winddown.dev/teardown';
+/** Names the finalizer that the controller put on. One patch writes both. */
+export const HELD = 'winddown.dev/controller-finalizer';
+export const LAST_RUN = 'winddown.dev/run';
+
+export const isOptedIn = ({ labels, annotations }: Item): boolean =>
+  labels[OPT_IN] === 'true' || annotations[OPT_IN] === 'true';
+
+export const heldBy = ({ annotations, finalizers }: Item): string | undefined =>
+  finalizers.find((finalizer) => finalizer === annotations[HELD]);
+
+/** Makes `wanted` the controller's finalizer, or leaves it none. One that someone else put on is never claimed. */
+export function holdPatch(root: Item, wanted: string | undefined): Patch | undefined {
+  const held = heldBy(root);
+  const others = root.finalizers.filter((finalizer) => finalizer !== held);
+  const ours = wanted && !others.includes(wanted) ? wanted : undefined;
+  if (held === ours && root.annotations[HELD] === ours) return undefined;
+  return { metadata: { finalizers: ours ? [...others, ours] : others, annotations: { [HELD]: ours ?? null } } };
+}
+
+const Timestamp = z.iso.datetime({ offset: true });
+/** What an unset time prints as in Go or on Unix, in any zone, is earlier than this. */
+const EARLIEST_MS = Date.UTC(1971, 0);
+
+/** `at` is undefined if the text is no usable time. */
+export function expiryOf({ annotations }: Item): { text: string; at?: number } | undefined {
+  const text = annotations[EXPIRES_AT];
+  if (text === undefined) return undefined;
+  const at = text.length <= 64 && Timestamp.safeParse(text).success ? Date.parse(text) : 0;
+  return { text, at: at >= EARLIEST_MS ? at : undefined };
+}
+
+export const DELETION = 'deletion';
+
+const LastRun = z.object({
+  run: z.string(),
+  /** A copy of the root, or a restored one, has its annotations too. */
+  uid: z.string(),
+  /** `deletion`, or the expiry that the run answers. */
+  trigger: z.string(),
+  attempt: z.int().min(1),
+  /** The root's `essenceOf` when the run began. */
+  essence: z.string(),
+  /** Its final phase. */
+  ended: z.string().optional(),
+  /** Absent from an ended run that is not to be repeated. */
+  retryAt: z.iso.datetime().optional(),
+});
+export type LastRun = z.infer<typeof LastRun>;
+
+export function lastRunOf({ annotations, uid }: Item): LastRun | undefined {
+  try {
+    const last = LastRun.parse(JSON.parse(annotations[LAST_RUN] ?? ''));
+    return last.uid === uid ? last : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export const lastRunPatch = (last: LastRun | undefined): Patch => ({
+  metadata: { annotations: { [LAST_RUN]: last ? JSON.stringify(last) : null } },
+});
+
+/** What someone would edit to mend a refusal. Not the generation: on a Deployment, our own annotations raise it. */
+export const essenceOf = ({ body, labels, annotations }: Item): string =>
+  fingerprint([body?.spec, labels, DECISIVE_KEYS.map((key) => annotations[key])], 10);

@@ -1,0 +1,104 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Item } from '../kube/item.ts';
+import { watch } from '../kube/watch.ts';
+import { messageOf } from '../model/errors.ts';
+import { resourceKey } from '../model/ref.ts';
+import { log } from '../ops/log.ts';
+import { type Context, reconcile } from './reconcile.ts';
+
+const FIRST_WAIT_MS = 500;
+const LONGEST_WAIT_MS = 30_000;
+/** A timer does not notice a clock that is set, or a machine that sleeps. */
+const LONGEST_TIMER_MS = 300_000;
+
+const backOff = (tries: number): number =>
+  Math.min(FIRST_WAIT_MS * 2 ** tries, LONGEST_WAIT_MS) * (0.75 + Math.random() / 2);
+
+/** A root that is being looked at, or waits for its next look. */
+interface Slot {
+  root: Item;
+  /** Looks in a row that failed, or found its run open. */
+  tries: number;
+  timer?: NodeJS.Timeout;
+}
+
+/** Follows one collection, and reconciles each root at every change, one look at a time, until `kube.signal` fires. */
+export class Roots {
+  /** Why changes may be going unseen just now. */
+  problem: string | undefined = 'not listed yet';
+  readonly #context: Context;
+  readonly #slots = new Map<string, Slot>();
+  readonly #looks = new Map<string, Promise<void>>();
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  async run(): Promise<void> {
+    const { kube, kind } = this.#context;
+    const { signal } = kube;
+    const where = { kind: resourceKey(kind.type), namespace: kind.list.namespace || undefined };
+    for (let failures = 0; !signal?.aborted; failures++) {
+      try {
+        await watch(kube, kind.type, kind.list, {
+          listed: (roots) => {
+            if (this.problem) log.info(where, 'Watching');
+            this.problem = undefined;
+            failures = 0;
+            const present = new Set(roots.map(({ uid }) => uid));
+            for (const uid of this.#slots.keys()) if (!present.has(uid)) this.#forget(uid);
+            for (const root of roots) this.#saw(root);
+          },
+          changed: (root, deleted) => (deleted ? this.#forget(root.uid) : this.#saw(root)),
+        });
+      } catch (error) {
+        this.problem = messageOf(error);
+        log.error({ ...where, error: this.problem }, 'Cannot list');
+        await sleep(backOff(failures), undefined, { signal }).catch(() => {});
+      }
+    }
+    for (const uid of this.#slots.keys()) this.#forget(uid);
+    await Promise.all(this.#looks.values());
+  }
+
+  #forget(uid: string): void {
+    clearTimeout(this.#slots.get(uid)?.timer);
+    this.#slots.delete(uid);
+  }
+
+  #saw(root: Item): void {
+    const slot = this.#slots.get(root.uid);
+    // A fresh list repeats what is known, and must not cut a back-off short.
+    if (slot?.root.resourceVersion === root.resourceVersion) return;
+    this.#slots.set(root.uid, Object.assign(slot ?? { tries: 0 }, { root }));
+    this.#wake(root.uid);
+  }
+
+  #wake(uid: string): void {
+    const slot = this.#slots.get(uid);
+    if (!slot || this.#looks.has(uid)) return;
+    clearTimeout(slot.timer);
+    const { root } = slot;
+    const look = this.#look(slot).then((waitMs) => {
+      this.#looks.delete(uid);
+      if (this.#slots.get(uid)?.root !== root) this.#wake(uid);
+      else if (waitMs === undefined) this.#slots.delete(uid);
+      else slot.timer = setTimeout(() => this.#wake(uid), Math.min(waitMs, LONGEST_TIMER_MS));
+    });
+    this.#looks.set(uid, look);
+  }
+
+  /** Returns how long to wait for the next look, if one is needed. */
+  async #look(slot: Slot): Promise<number | undefined> {
+    const { kube, report } = this.#context;
+    try {
+      const next = await reconcile(this.#context, slot.root);
+      if (next === 'follow') return backOff(slot.tries++);
+      slot.tries = 0;
+      return next && Math.max(next - Date.now(), 0);
+    } catch (error) {
+      if (!kube.signal?.aborted) await report(slot.root, 'ControllerError', messageOf(error));
+      return backOff(slot.tries++);
+    }
+  }
+}

@@ -1,0 +1,46 @@
+import { isShared } from '../client/backend.ts';
+import { Winddown } from '../client.ts';
+import { type ClusterChoice, loadClusterConfig } from '../kube/kubeconfig.ts';
+import { Throttle } from '../kube/throttle.ts';
+import { InputError, UnavailableError } from '../model/errors.ts';
+import { log } from '../ops/log.ts';
+import { Metrics } from '../ops/metrics.ts';
+import { type Address, serveProbes } from '../ops/probes.ts';
+import { stopRequested } from '../ops/signals.ts';
+import { withCluster } from '../planning/local.ts';
+import type { Config } from './config.ts';
+import { resolveKinds } from './kinds.ts';
+import { reporter } from './report.ts';
+import { Roots } from './roots.ts';
+
+const CALLS_AT_ONCE = 8;
+
+/** Runs the controller until SIGTERM or SIGINT. Its runs do not stop with it. */
+export async function runController(config: Config, choice: ClusterChoice, address?: Address): Promise<void> {
+  const { env } = process;
+  if (config.profile && !isShared(env))
+    throw new InputError('profile: profiles belong to the workers of a shared Temporal, and none is configured');
+  const stopping = new AbortController();
+  void stopRequested().then(() => stopping.abort());
+  const cluster = loadClusterConfig(choice, env);
+  // Runs go to the cluster that is watched, whatever `kubectl config use-context` does later.
+  const context = cluster.paths.length > 0 ? cluster.context : undefined;
+  const client = new Winddown({ ...choice, context, user: 'winddown-controller', onNotice: (line) => log.info(line) });
+
+  await withCluster(cluster, env, async (connected) => {
+    const kinds = resolveKinds(config, await connected.catalog());
+    await client.ping();
+    const kube = connected.until(stopping.signal);
+    const metrics = new Metrics(client);
+    const shared = { kube, client, calls: new Throttle(CALLS_AT_ONCE), report: reporter(kube, metrics.registry) };
+    const collections = kinds.map((kind) => new Roots({ ...shared, kind }));
+    const check = async (): Promise<void> => {
+      const problem = collections.find((roots) => roots.problem)?.problem;
+      if (problem) throw new UnavailableError(problem);
+      await client.ping();
+    };
+    const probes = address && (await serveProbes(address, { metrics, check }));
+    await Promise.all(collections.map((roots) => roots.run()));
+    await probes?.close();
+  });
+}
