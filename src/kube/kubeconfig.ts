@@ -1,8 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
+import { z } from 'zod';
 import { InputError, messageOf } from '../model/errors.ts';
 import { parseDocuments } from '../model/manifests.ts';
+import { parseInput } from '../model/request.ts';
 
 export type Env = Record<string, string | undefined>;
 
@@ -12,36 +14,54 @@ export interface ClusterChoice {
   context?: string;
 }
 
-interface ClusterEntry {
-  server: string;
-  'certificate-authority'?: string;
-  'certificate-authority-data'?: string;
-  'insecure-skip-tls-verify'?: boolean;
-  'tls-server-name'?: string;
-  'proxy-url'?: string;
-}
+// YAML reads 007 as 7, which is another namespace or user.
+const Text = z.string({ error: ({ input }) => (input == null ? 'is missing' : 'must be text: quote it') });
+/** Go writes an unset field as null. */
+const optional = <Schema extends z.ZodType>(schema: Schema) =>
+  schema
+    .nullable()
+    .transform((value) => value ?? undefined)
+    .optional();
+const text = optional(Text);
+/** Names are only compared with each other. */
+const Name = z.union([Text, z.number().transform(String)], { error: 'must be a name' });
 
-interface UserEntry {
-  'client-certificate'?: string;
-  'client-certificate-data'?: string;
-  'client-key'?: string;
-  'client-key-data'?: string;
-  token?: string;
-  tokenFile?: string;
-  username?: string;
-  password?: string;
-  as?: string;
-  'as-uid'?: string;
-  'as-groups'?: string[];
-  'auth-provider'?: object;
-  exec?: {
-    apiVersion?: string;
-    command: string;
-    args?: string[];
-    env?: { name: string; value: string }[] | null;
-    provideClusterInfo?: boolean;
-  };
-}
+// Loose, since a plugin may be given the whole cluster entry.
+const ENTRIES = {
+  context: z.object({ cluster: Name, user: optional(Name), namespace: text }),
+  cluster: z.looseObject({
+    server: Text.refine((url) => /^https?:\/\//.test(url) && URL.canParse(url), 'is no valid server URL'),
+    'certificate-authority': text,
+    'certificate-authority-data': text,
+    'insecure-skip-tls-verify': optional(z.boolean()),
+    'tls-server-name': text,
+    'proxy-url': optional(Text.refine((url) => !url || URL.canParse(url), 'is no valid URL')),
+  }),
+  user: z.object({
+    'client-certificate': text,
+    'client-certificate-data': text,
+    'client-key': text,
+    'client-key-data': text,
+    token: text,
+    tokenFile: text,
+    username: text,
+    password: text,
+    as: text,
+    'as-uid': text,
+    'as-groups': optional(z.array(Text)),
+    'auth-provider': optional(z.looseObject({})),
+    exec: optional(
+      z.looseObject({
+        apiVersion: text,
+        command: Text,
+        args: optional(z.array(Text)),
+        env: optional(z.array(z.object({ name: Text, value: Text }))),
+        provideClusterInfo: optional(z.boolean()),
+      }),
+    ),
+  }),
+};
+type Entries = { [Key in keyof typeof ENTRIES]: z.infer<(typeof ENTRIES)[Key]> };
 
 /** One context of a kubeconfig, with every path made absolute. It may hold secrets. */
 export interface ClusterConfig {
@@ -49,19 +69,11 @@ export interface ClusterConfig {
   paths: string[];
   context: string;
   namespace: string;
-  cluster: ClusterEntry;
-  user: UserEntry;
+  cluster: Entries['cluster'];
+  user: Entries['user'];
 }
 
-interface Entries {
-  cluster: ClusterEntry;
-  user: UserEntry;
-  context: { cluster: string; user?: string; namespace?: string };
-}
-
-type KubeconfigFile = { path: string; 'current-context'?: string } & {
-  [Key in keyof Entries as `${Key}s`]?: ({ name: string } & Partial<Pick<Entries, Key>>)[];
-};
+type KubeconfigFile = { path: string } & Record<string, unknown>;
 
 const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 
@@ -75,6 +87,14 @@ function readKubeconfig(path: string): KubeconfigFile {
     throw new InputError(`cannot read the kubeconfig: ${messageOf(error)}`);
   }
   return { ...(parseDocuments(text, path)[0]?.value as object), path };
+}
+
+function read<Schema extends z.ZodType>(schema: Schema, value: unknown, what: string): z.infer<Schema> {
+  try {
+    return parseInput(schema, value);
+  } catch (error) {
+    throw new InputError(`${what}: ${messageOf(error)}`);
+  }
 }
 
 function inCluster(env: Env, lookedAt: string[]): ClusterConfig {
@@ -109,32 +129,25 @@ export function loadClusterConfig(choice: ClusterChoice, env: Env): ClusterConfi
   const where = paths.join(', ') || 'any kubeconfig';
 
   const find = <Key extends keyof Entries>(key: Key, name: string): [Entries[Key], string] => {
-    for (const file of files) {
-      const entries: unknown = file[`${key}s`];
-      const entry = Array.isArray(entries) ? entries.find((named) => String(named?.name) === String(name)) : undefined;
-      if (entry) return [{ ...entry[key] }, dirname(file.path)];
+    for (const { path, [`${key}s` as string]: entries } of files) {
+      const entry = Array.isArray(entries) && entries.find((named) => Name.safeParse(named?.name).data === name);
+      if (entry)
+        return [read(ENTRIES[key], entry[key] ?? {}, `${key} "${name}" in ${path}`) as Entries[Key], dirname(path)];
     }
     throw new InputError(`${key} "${name}" is not in ${where}`);
   };
 
-  const name = choice.context ?? files.find((file) => file['current-context'])?.['current-context'];
-  if (!name) throw new InputError(`${where} sets no current context: pass --context`);
+  const current = choice.context ?? files.find((file) => file['current-context'])?.['current-context'];
+  if (!current) throw new InputError(`${where} sets no current context: pass --context`);
+  const name = read(Name, current, `current-context in ${where}`);
   const [context] = find('context', name);
   const [cluster, clusterDirectory] = find('cluster', context.cluster);
-  const [user, userDirectory] = context.user ? find('user', context.user) : [{} as UserEntry, ''];
-  if (!/^https?:\/\//.test(cluster.server) || !URL.canParse(cluster.server)) {
-    throw new InputError(`cluster "${context.cluster}" in ${where} has no valid server URL`);
-  }
-
-  // YAML reads 007 as 7, which is another namespace.
-  if (typeof (context.namespace ?? '') !== 'string') {
-    throw new InputError(`the namespace of context "${name}" in ${where} must be text: quote it`);
-  }
+  const [user, userDirectory] = context.user ? find('user', context.user) : [{} as Entries['user'], ''];
 
   cluster['certificate-authority'] &&= resolve(clusterDirectory, cluster['certificate-authority']);
   for (const field of ['client-certificate', 'client-key', 'tokenFile'] as const) {
     user[field] &&= resolve(userDirectory, user[field]);
   }
-  if (user.exec?.command?.includes('/')) user.exec.command = resolve(userDirectory, user.exec.command);
-  return { paths, context: String(name), namespace: context.namespace || 'default', cluster, user };
+  if (user.exec?.command.includes('/')) user.exec.command = resolve(userDirectory, user.exec.command);
+  return { paths, context: name, namespace: context.namespace || 'default', cluster, user };
 }

@@ -107,7 +107,7 @@ function toManifestObject(document: Mapping, source: string): ManifestObject {
   if (/^\.\.?$|[/%]/.test(object.name)) throw new InputError(`${source}: "${object.name}" is not a Kubernetes name`);
   const { spec } = document;
   if (object.kind === 'CustomResourceDefinition' && isMapping(spec) && isMapping(spec.names)) {
-    object.defines = `${spec.names.kind}.${spec.group}`;
+    object.defines = `${text(spec.names.kind, 'spec.names.kind')}.${text(spec.group, 'spec.group')}`;
   }
   return object;
 }

@@ -11,14 +11,14 @@ const seed = 6;
 const whole = textOf('continued-as-new').trimEnd();
 const rejects = (text) => void expect(() => parseExport(text)).toThrow(InputError);
 
-it('rejects a file cut at any byte', () => {
-  fc.assert(
+it('rejects a file cut at any byte', async () => {
+  await fc.assert(
     fc.property(fc.nat(whole.length - 1), (length) => rejects(whole.slice(0, length))),
     { seed },
   );
 });
 
-it('rejects well-formed JSON that lacks events or executions', () => {
+it('rejects well-formed JSON that lacks events or executions', async () => {
   const cut = fc.property(fc.nat(), fc.nat(), fc.constantFrom('tail', 'event', 'execution'), (first, second, what) => {
     const history = JSON.parse(whole);
     const at = first % history.executions.length;
@@ -27,7 +27,7 @@ it('rejects well-formed JSON that lacks events or executions', () => {
     else events.splice(second % events.length, what === 'tail' ? events.length : 1);
     rejects(JSON.stringify(history));
   });
-  fc.assert(cut, { seed, numRuns: 60 });
+  await fc.assert(cut, { seed, numRuns: 60 });
 });
 
 it.for([
@@ -40,9 +40,12 @@ it.for([
   expect(() => parseExport(JSON.stringify(history))).toThrow(`event ${event.eventId} of execution 1 is malformed`);
 });
 
-it('rejects any other text', () => {
+it('rejects any other text', async () => {
   const headed = fc.object().map((rest) => JSON.stringify({ ...rest, format: 'winddown-history', version: 1 }));
-  fc.assert(fc.property(fc.oneof(fc.string({ unit: 'binary' }), fc.json(), headed), rejects), { seed, numRuns: 300 });
+  await fc.assert(fc.property(fc.oneof(fc.string({ unit: 'binary' }), fc.json(), headed), rejects), {
+    seed,
+    numRuns: 300,
+  });
 });
 
 it('puts any damage inside an event down to the file, or reads past it', async () => {

@@ -3,7 +3,6 @@ import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Catalog } from '../../src/kube/discovery.ts';
 import { toItem } from '../../src/kube/item.ts';
-import { InputError } from '../../src/model/errors.ts';
 import { LIMITS } from '../../src/model/limits.ts';
 import { parseManifests } from '../../src/model/manifests.ts';
 import { applySetId } from '../../src/planning/records/applyset.ts';
@@ -11,8 +10,7 @@ import { hookSteps } from '../../src/planning/records/helm-hooks.ts';
 import { decodeRelease, encodeRelease } from '../../src/planning/records/helm-release.ts';
 import { formatKey, parseKey } from '../../src/planning/records/inventory-keys.ts';
 import { listedIn } from '../../src/planning/records/inventory-list.ts';
-
-const SEEDED = { seed: 4, numRuns: 1000 };
+import { damaged, readsOrRefuses, SEEDED } from '../support/fuzz.ts';
 
 const record = (kind, body, metadata = {}) =>
   toItem(
@@ -22,22 +20,7 @@ const record = (kind, body, metadata = {}) =>
   );
 const storing = (bytes) => record('ConfigMap', { data: { release: Buffer.from(bytes).toString('base64') } });
 
-/** Every input is read, or refused with an InputError that names the record. The inputs must lead to both. */
-function readsOrNames<Input>(inputs: fc.Arbitrary<Input>, read: (input: Input) => unknown) {
-  const seen = new Set();
-  const property = fc.property(inputs, (input) => {
-    try {
-      read(input);
-      seen.add('read');
-    } catch (error) {
-      expect(error).toBeInstanceOf(InputError);
-      expect((error as Error).message).toContain('default/demo');
-      seen.add('refused');
-    }
-  });
-  fc.assert(property, SEEDED);
-  expect(seen.size).toBe(2);
-}
+const readsOrNames = (inputs, read) => readsOrRefuses(inputs, read, 'default/demo');
 
 describe('inventories', () => {
   it.each([
@@ -57,30 +40,30 @@ describe('inventories', () => {
     (key) => expect(() => parseKey(key, 'here')).toThrow(`here has a malformed key "${key}"`),
   );
 
-  it('gets back any name from its key', () => {
+  it('gets back any name from its key', async () => {
     const names = fc.record({
       namespace: fc.stringMatching(/^[a-z0-9-]{0,8}$/),
       name: fc.stringMatching(/^[a-z:][a-z0-9.:-]{0,12}$/),
       group: fc.stringMatching(/^[a-z.]{0,8}$/),
       kind: fc.stringMatching(/^[A-Z][a-z]{0,8}$/),
     });
-    fc.assert(
+    await fc.assert(
       fc.property(names, (name) => void expect(parseKey(formatKey(name), '')).toEqual(name)),
       SEEDED,
     );
   });
 
-  it('reads any key to an entry that has that key, or names it', () => {
+  it('reads any key to an entry that has that key, or names it', async () => {
     const keys = fc.string({ unit: fc.constantFrom('_', '_', '_', 'a', 'b', '.', '-'), maxLength: 14, size: 'max' });
-    readsOrNames(keys, (key) =>
+    await readsOrNames(keys, (key) =>
       expect(listedIn(record('ConfigMap', { data: { [key]: '' } })).map(formatKey)).toEqual([key]),
     );
   });
 
-  it('reads any ResourceGroup, or names it', () => {
+  it('reads any ResourceGroup, or names it', async () => {
     const field = fc.oneof(fc.constantFrom('', 'a', '..'), fc.jsonValue({ maxDepth: 1 }));
     const entries = fc.array(fc.record({ group: field, kind: field, namespace: field, name: field }), { maxLength: 2 });
-    readsOrNames(fc.oneof(entries, fc.jsonValue()), (resources) =>
+    await readsOrNames(fc.oneof(entries, fc.jsonValue()), (resources) =>
       listedIn(record('ResourceGroup', { spec: { resources } })),
     );
   });
@@ -110,21 +93,16 @@ describe('Helm releases', () => {
     parseManifests(decoded.manifest ?? '', 'default/demo');
     hookSteps(stored, decoded, new Catalog([]));
   };
-  /** `text` with a few characters overwritten. */
-  const damaged = (text: string, unit: fc.Arbitrary<string>) =>
-    fc
-      .array(fc.tuple(fc.nat(text.length - 1), unit), { maxLength: 3 })
-      .map((edits) => edits.reduce((all, [at, put]) => all.slice(0, at) + put + all.slice(at + 1), text));
 
-  it('reads damaged bytes, or names the record', () => {
+  it('reads damaged bytes, or names the record', async () => {
     const json = JSON.stringify(release);
     const byte = fc.nat(255).map((code) => String.fromCharCode(code));
     const texts = fc.oneof(damaged(json, byte), damaged(gzipSync(json).toString('latin1'), byte));
-    readsOrNames(texts, (text) => readWhole(Buffer.from(text, 'latin1')));
+    await readsOrNames(texts, (text) => readWhole(Buffer.from(text, 'latin1')));
   });
 
-  it('reads damaged manifests and fields of any type, or names the record', () => {
-    const yaml = damaged(manifest, fc.constantFrom(...':-[]{}&*!|>"\'#%\n\t 0', '\n---\n', '<<: ', '~'));
+  it('reads damaged manifests and fields of any type, or names the record', async () => {
+    const yaml = damaged(manifest);
     const any = fc.jsonValue({ maxDepth: 2 });
     const hook = fc.record({
       manifest: yaml,
@@ -135,17 +113,17 @@ describe('Helm releases', () => {
       { manifest: fc.oneof(yaml, any), hooks: fc.oneof(fc.array(hook, { maxLength: 2 }), any), info: any },
       { requiredKeys: [] },
     );
-    readsOrNames(changes, (change) => readWhole(JSON.stringify({ ...release, ...change })));
+    await readsOrNames(changes, (change) => readWhole(JSON.stringify({ ...release, ...change })));
   });
 
-  it('writes back all that it read, in either storage', () => {
+  it('writes back all that it read, in either storage', async () => {
     const property = fc.property(fc.constantFrom('Secret', 'ConfigMap'), fc.json(), (kind, values) => {
       const whole = JSON.parse(
         JSON.stringify({ ...release, config: JSON.parse(values), info: { status: 'x', notes: values } }),
       );
       expect(decodeRelease(record(kind, encodeRelease({ kind }, whole)))).toEqual(whole);
     });
-    fc.assert(property, { ...SEEDED, numRuns: 200 });
+    await fc.assert(property, { ...SEEDED, numRuns: 200 });
   });
 
   it('refuses a gzip bomb', () => {
