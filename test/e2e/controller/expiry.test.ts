@@ -35,7 +35,11 @@ beforeAll(async () => {
     return hook?.(request);
   });
   const namespaces = [s.namespace];
-  const kinds = [s.entry, { kind: 'sa', namespaces, expiry: true }, { kind: 'cm', namespaces, finalizer: SLOW }];
+  const kinds = [
+    s.entry,
+    { kind: 'sa', namespaces, expiry: true, options: { gracePeriod: '1s' } },
+    { kind: 'cm', namespaces, finalizer: SLOW },
+  ];
   await startController(kinds, { KUBECONFIG: proxy.kubeconfig });
 });
 afterAll(() => {
@@ -140,6 +144,32 @@ it.concurrent('does not answer the deletion that a cancelled expiry began with a
   await s.heldRoot();
   expect(await runsFor(root)).toHaveLength(1);
   expect(await lastRun(root)).toMatchObject({ trigger: 'deletion', ended: 'cancelled' });
+});
+
+it.concurrent('reports what blocks a run', async () => {
+  const metadata = {
+    name: unique('shop'),
+    namespace: s.namespace,
+    finalizers: [SLOW],
+    annotations: { [EXPIRES]: PAST },
+  };
+  const account = await cluster.create({ apiVersion: 'v1', kind: 'ServiceAccount', metadata });
+  await untilEvent(account, /^Warning TeardownBlocked.*example.com\/slow/);
+  await t.setFinalizers(account, []);
+});
+
+it.concurrent('tears down a root that is deleted after its expiry was cancelled', async () => {
+  const root = secret(unique('shop'));
+  const part = await s.part(root);
+  trap('DELETE', root.metadata.name, function deny() {
+    trap('DELETE', root.metadata.name, deny);
+    return { status: 403 };
+  });
+  const made = await s.expiring(PAST, { name: root.metadata.name, labels: OPT_IN });
+  await untilEvent(made, /TeardownBlocked/);
+  await client.run((await lastRun(made)).run).cancel();
+  await cluster.remove(made);
+  await untilGone(made, part);
 });
 
 it.concurrent('refuses a pin on a target without one root', async () => {
