@@ -1,7 +1,7 @@
-import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
+import { createCipheriv, createDecipheriv, hash, randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import type { Payload, PayloadCodec } from '@temporalio/common';
-import { type Home, writePrivate } from './home.ts';
+import { damaged, type Home, writePrivate } from './home.ts';
 
 const KEY_BYTES = 32;
 const NONCE_BYTES = 12;
@@ -18,13 +18,15 @@ const mapValues = <From, To>(
 ): Record<string, To> => Object.fromEntries(Object.entries(record ?? {}).map(([key, value]) => [key, map(value)]));
 
 /** Makes a key only for a new database: a new key would leave the old histories unreadable. */
-export function loadKey({ key: path, database, folder }: Home): Buffer {
-  if (!existsSync(path) && !existsSync(database)) writePrivate(path, randomBytes(KEY_BYTES));
-  const key = existsSync(path) ? readFileSync(path) : undefined;
-  if (key?.length === KEY_BYTES) return key;
-  throw new Error(
-    `${path} is ${key ? 'damaged' : 'missing'}. Restore it, or move ${folder} away to start without its runs`,
-  );
+export function loadKey(home: Home): Buffer {
+  if (![home.key, home.keyId, home.database].some(existsSync)) writePrivate(home.key, randomBytes(KEY_BYTES));
+  if (!existsSync(home.key)) throw damaged(home, `${home.key} is missing`);
+  const key = readFileSync(home.key);
+  if (key.length !== KEY_BYTES) throw damaged(home, `${home.key} is damaged`);
+  const id = hash('sha256', key);
+  if (!existsSync(home.keyId)) writePrivate(home.keyId, id);
+  if (readFileSync(home.keyId, 'utf8') !== id) throw damaged(home, `${home.key} does not match ${home.keyId}`);
+  return key;
 }
 
 /**

@@ -15,6 +15,7 @@ import { CHANNEL_ARGS, Service } from '../temporal/service.ts';
 import { TemporalRuns } from '../temporal/temporal-runs.ts';
 import { createTemporalWorker, installRuntime } from '../temporal/worker.ts';
 import { sealingCodec } from './codec.ts';
+import { markFinished } from './database.ts';
 import { EmbeddedRuns } from './embedded-runs.ts';
 import { Grants } from './grants.ts';
 import { buildId, type Home } from './home.ts';
@@ -32,6 +33,7 @@ const STOP_MS = 5000;
 export async function startDaemon(home: Home, key: Buffer, server: EmbeddedServer): Promise<void> {
   installRuntime();
   if (!(await server.listening())) throw new Error('the Temporal server did not start');
+  markFinished(home);
   const { address } = server;
   const dataConverter = {
     payloadCodecs: [sealingCodec(key)],

@@ -2,6 +2,7 @@ import { createHmac } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
+import { z } from 'zod';
 import type { Access } from '../activities/environment.ts';
 import { Kube } from '../kube/kube.ts';
 import { type ClusterConfig, type Env, loadClusterConfig } from '../kube/kubeconfig.ts';
@@ -11,23 +12,25 @@ import { type Caller, clusterEnv, storableEnv, withheldNames } from './caller.ts
 import { writePrivate } from './home.ts';
 
 /** The engine's own account of a run, which nobody can change through Temporal's port. */
-interface Standing {
+const Standing = z.object({
   /** The ID of its first execution. */
-  chain?: string;
+  chain: z.string().optional(),
   /** Its owner has paused or cancelled it. */
-  halted?: boolean;
-}
+  halted: z.boolean().optional(),
+});
+type Standing = z.infer<typeof Standing>;
 
 /** Where a run's credentials are, and how to know them again. It holds no secret. */
-interface Stored {
-  standing: Standing;
-  paths: string[];
-  context: string;
-  configMac: string;
-  env: Env;
-  files: Caller['files'];
-  withheld: Record<'cluster' | 'cloud', { names: string[]; mac: string }>;
-}
+const Stored = z.object({
+  paths: z.array(z.string()),
+  context: z.string(),
+  configMac: z.string(),
+  env: z.record(z.string(), z.string().optional()),
+  files: z.record(z.string(), z.string()),
+  withheld: z.record(z.enum(['cluster', 'cloud']), z.object({ names: z.array(z.string()), mac: z.string() })),
+  standing: Standing.default({}),
+});
+type Stored = z.infer<typeof Stored>;
 
 interface Grant extends Stored {
   /** What has been at hand since this engine started. */
@@ -48,7 +51,7 @@ export class Grants {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     for (const file of readdirSync(folder).filter((name) => name.endsWith('.json'))) {
       try {
-        const stored: Stored = JSON.parse(readFileSync(join(folder, file), 'utf8'));
+        const stored = Stored.parse(JSON.parse(readFileSync(join(folder, file), 'utf8')));
         this.#grants.set(file.slice(0, -'.json'.length), { ...stored, config: this.#reload(stored), secrets: {} });
       } catch {
         // Its run blocks for lost credentials, and `resume` writes the file again.
@@ -131,7 +134,8 @@ export class Grants {
         fix: `Hand over fresh credentials: winddown resume ${run}`,
       });
     const grant = this.#grants.get(run);
-    if (!grant?.config) throw lost('the kubeconfig as it was when this run began');
+    if (!grant) throw lost(`a readable ${this.#path(run)}`);
+    if (!grant.config) throw lost('the kubeconfig as it was when this run began');
     const envFor = (use: 'cluster' | 'cloud'): Env => {
       const missing = grant.withheld[use].names.filter((name) => !(name in grant.secrets));
       if (missing.length > 0) throw lost(missing.join(', '));

@@ -1,5 +1,5 @@
-import { hash } from 'node:crypto';
-import { lstatSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { hash, randomUUID } from 'node:crypto';
+import { lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Env } from '../kube/kubeconfig.ts';
@@ -16,7 +16,11 @@ export interface Home {
   socketFolder: string;
   socket: string;
   database: string;
+  /** Exists while the database is being made, and so holds no run. */
+  unfinished: string;
   key: string;
+  /** A hash of the key that the database's payloads are sealed with. */
+  keyId: string;
   lock: string;
   processes: string;
   grants: string;
@@ -35,7 +39,9 @@ export function homeOf(env: Env): Home {
     socketFolder,
     socket: join(socketFolder, 'socket'),
     database: join(folder, 'temporal.db'),
+    unfinished: join(folder, 'temporal.db.unfinished'),
     key: join(folder, 'key'),
+    keyId: join(folder, 'key-id'),
     lock: join(folder, 'lock'),
     processes: join(folder, 'processes.json'),
     grants: join(folder, 'grants'),
@@ -57,6 +63,23 @@ export function prepareHome({ folder, socketFolder }: Home): void {
     }
   }
 }
+
+/** It writes, because no figure for free space covers quotas, size limits and a disk that has turned read-only. */
+export function requireSpace({ folder }: Home, bytes: number): void {
+  const probe = join(folder, `probe-${randomUUID()}`);
+  try {
+    writeFileSync(probe, Buffer.alloc(bytes));
+  } catch (error) {
+    throw new UnavailableError(
+      `cannot write to ${folder}: ${messageOf(error)}. Make room on its disk. Open runs wait, and then go on`,
+    );
+  } finally {
+    rmSync(probe, { force: true });
+  }
+}
+
+export const damaged = ({ folder }: Home, what: string): Error =>
+  new Error(`${what}. Restore it, or move ${folder} away to start without its runs`);
 
 /** Replaces a file in one step, so that a crash or a full disk leaves the old one. */
 export function writePrivate(path: string, data: string | Buffer): void {

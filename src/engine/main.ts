@@ -3,11 +3,11 @@ import { dirname } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { messageOf } from '../model/errors.ts';
 import { loadKey } from './codec.ts';
+import { isBusy, isCorrupt, prepareDatabase } from './database.ts';
 import { type Home, homeOf } from './home.ts';
+import { liveProcesses } from './processes.ts';
 import type { StartUp } from './protocol.ts';
 import { EmbeddedServer } from './server.ts';
-
-const SQLITE_BUSY = 5;
 
 /** SQLite's file lock is the one that Node offers and that the kernel frees however this process ends. */
 function takeLock(home: Home): boolean {
@@ -15,8 +15,8 @@ function takeLock(home: Home): boolean {
   try {
     lock.exec('PRAGMA journal_mode = OFF; BEGIN IMMEDIATE');
   } catch (error) {
-    if ((error as { errcode?: number }).errcode === SQLITE_BUSY) return false;
-    throw new Error(`${home.lock} is unusable: ${messageOf(error)}`);
+    if (isBusy(error)) return false;
+    throw isCorrupt(error) ? new Error(`${home.lock} is damaged. It holds nothing, so remove it`) : error;
   }
   process.on('exit', () => lock.close());
   return true;
@@ -27,6 +27,7 @@ async function start(home: Home, program: string): Promise<StartUp> {
   try {
     if (!takeLock(home)) return { is: 'taken' };
     const key = loadKey(home);
+    if (!liveProcesses(home).server) prepareDatabase(home);
     // The server starts while the worker's code loads.
     server = await EmbeddedServer.launch(home, program);
     await (await import('./daemon.ts')).startDaemon(home, key, server);
@@ -39,6 +40,8 @@ async function start(home: Home, program: string): Promise<StartUp> {
 
 const [folder = '', program = ''] = process.argv.slice(2);
 process.umask(0o077);
+// A log line that a full disk turns away must not end the engine.
+process.stderr.on('error', () => {});
 const startUp = await start(homeOf({ WINDDOWN_HOME: dirname(folder) }), program);
 // The command that launched this may be gone by now.
 await new Promise((sent) => (process.send ? process.send(startUp, sent) : sent(undefined)));

@@ -86,7 +86,13 @@ export class EmbeddedServer {
     });
     await once(child, 'spawn');
     this.#pid = child.pid;
-    this.#record();
+    try {
+      this.#record();
+    } catch (error) {
+      // Nobody could find it again, and the next engine would start a second server on the same database.
+      child.kill('SIGKILL');
+      throw error;
+    }
     return true;
   }
 

@@ -6,12 +6,28 @@ import type { Env } from '../kube/kubeconfig.ts';
 import { UnavailableError } from '../model/errors.ts';
 import type { Runs } from '../temporal/runs.ts';
 import { withAbsolutePaths } from './caller.ts';
-import { buildId, homeOf, prepareHome } from './home.ts';
+import { buildId, type Home, homeOf, prepareHome, requireSpace } from './home.ts';
 import { liveProcesses, stopEngine } from './processes.ts';
 import { type EngineCall, type EngineReply, fromWire } from './protocol.ts';
 
 const START_MS = 90_000;
 const NOT_THERE = ['ENOENT', 'ECONNREFUSED', 'ECONNRESET', 'EPIPE'];
+const BLOCK_BYTES = 4096;
+/** The database's write-ahead log grows to about half of this. */
+const WORKING_BYTES = 8 * 2 ** 20;
+
+const launches = new Map<string, Promise<void>>();
+
+/** Calls that find the engine missing at the same time share one launch. */
+function launchOnce(home: Home, env: Env, onNotice?: (line: string) => void): Promise<void> {
+  const launch =
+    launches.get(home.folder) ??
+    import('./launch.ts')
+      .then(({ launchEngine }) => launchEngine(home, env, onNotice))
+      .finally(() => launches.delete(home.folder));
+  launches.set(home.folder, launch);
+  return launch;
+}
 
 /**
  * Runs on the embedded engine, which is started whenever it is found missing. The command needs neither Temporal's
@@ -31,8 +47,7 @@ export function embeddedRuns(env: Env, caller: EngineCall['caller'], onNotice?: 
     }
   };
 
-  const invoke = async (method: keyof Runs, args: unknown[]): Promise<unknown> => {
-    prepareHome(home);
+  const deliver = async (method: keyof Runs, args: unknown[]): Promise<unknown> => {
     const call: EngineCall = { build: buildId(), method, args, env: withAbsolutePaths(env), caller };
     for (let deadline: number | undefined; !deadline || Date.now() < deadline; deadline ??= Date.now() + START_MS) {
       const reply = await post(call);
@@ -40,9 +55,20 @@ export function embeddedRuns(env: Env, caller: EngineCall['caller'], onNotice?: 
       if (reply && !reply.outdated) return reply.result;
       if (reply) await stopEngine(home);
       if (liveProcesses(home).worker) await sleep(25);
-      else await (await import('./launch.ts')).launchEngine(home, env, onNotice);
+      else await launchOnce(home, env, onNotice);
     }
     throw new UnavailableError(`the engine does not answer. See ${home.log}`);
+  };
+
+  const invoke = async (method: keyof Runs, args: unknown[]): Promise<unknown> => {
+    prepareHome(home);
+    // An engine that cannot write still answers, and would show its runs as running.
+    requireSpace(home, BLOCK_BYTES);
+    return deliver(method, args).catch((error: Error) => {
+      // A full disk shows in many ways, and few of them name it.
+      if (error.name === 'Error' || error instanceof UnavailableError) requireSpace(home, WORKING_BYTES);
+      throw error;
+    });
   };
 
   return new Proxy({} as Runs, {

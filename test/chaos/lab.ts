@@ -1,6 +1,8 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Winddown } from '../../src/client.ts';
+import { homeOf } from '../../src/engine/home.ts';
 import { type Hook, startApiProxy } from '../support/api-proxy.ts';
 import { configMap, ownedBy } from '../support/builders.ts';
 import { connect, eventually, unique } from '../support/cluster.ts';
@@ -61,6 +63,13 @@ export async function startLab() {
       auditOffset += fresh.length;
       const lines = fresh.toString().split('\n');
       return lines.filter(Boolean).map((line) => JSON.parse(line));
+    },
+
+    /** Copies the engine's log to where it outlasts the lab, and returns that path. */
+    keepLog() {
+      const path = join(tmpdir(), `${unique('winddown-chaos')}.log`);
+      copyFileSync(homeOf(sandbox.env).log, path);
+      return path;
     },
 
     async stop() {

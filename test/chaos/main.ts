@@ -48,17 +48,23 @@ try {
   const queue = nextPass();
   if (queue.length === 0) refuse('--fault names no known fault');
   const wanted = Number(values.runs ?? queue.length);
-  // A shot that does not fire is made up for by another.
+  // A shot that does not fire is tried once more, and then made up for by another.
+  const retried = new Set<Shot>();
   while (faulted().length < wanted && results.length < 2 * wanted + rehearsal.length) {
     const missing = wanted - faulted().length;
     while (queue.length < missing) queue.push(...nextPass());
     for (const round of roundsOf(queue.splice(0, missing), ROUND_RUNS)) {
       const entries = round.map((shot) => ({ target: shot.target, shot }));
-      record(await playRound(lab, entries));
+      const played = await playRound(lab, entries);
+      record(played);
+      const missed = round.filter((shot, at) => !played[at].fired && !retried.has(shot));
+      for (const shot of missed) retried.add(shot);
+      queue.unshift(...missed);
     }
   }
   process.exitCode = broken().length > 0 || faulted().length < wanted ? 1 : 0;
 } finally {
+  if (process.exitCode !== 0) console.error(`The engine's log is kept in ${lab.keepLog()}`);
   await lab.stop();
 }
 

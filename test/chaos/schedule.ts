@@ -20,6 +20,8 @@ export type Census = Map<TargetName, Map<string, number>>;
 /** These hit every open run, so a round of runs shares one. */
 export const OUTAGES = ['kill-worker', 'kill-temporal', 'restart-api-server'];
 export const WATCH_CUTS = ['watch-reset', 'watch-closed', 'watch-expired'];
+/** Any earlier, a fresh look would spot these. Here only the DELETE's preconditions can. */
+const AT_THE_LAST_MOMENT = ['namesake', 'keep-marker'];
 const LOST_REPLIES = ['500', 'reset', 'hang'];
 
 function seeded(seed: number): () => number {
@@ -45,7 +47,8 @@ export function* shotsFor(census: Census, seed: number): Generator<Shot[], never
         faultsAt(at).map(([fault, moment]) => {
           // How often a run reads and watches depends on timing, so those places come from the first few.
           const places = { watch: 1, read: 60 }[at] ?? Number.POSITIVE_INFINITY;
-          const nth = 1 + Math.floor(random() * Math.min(places, counts.get(at) as number));
+          const most = Math.min(places, counts.get(at) as number);
+          const nth = AT_THE_LAST_MOMENT.includes(fault) ? most : 1 + Math.floor(random() * most);
           return { shot: { target, fault, at, nth, moment }, rank: random() };
         }),
       ),

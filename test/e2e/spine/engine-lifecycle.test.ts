@@ -1,14 +1,11 @@
-import { execFile } from 'node:child_process';
-import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { promisify } from 'node:util';
 import { Connection } from '@temporalio/client';
 import { expect, it } from 'vitest';
 import { homeOf } from '../../../src/engine/home.ts';
 import { engineStatus } from '../../../src/engine/processes.ts';
 import { cluster, eventually } from '../../support/e2e.ts';
-import { destroyAs, detach, gatedApp, oneObject, ownEngine, receiptOf } from './fixtures.ts';
+import { destroyAs, detach, earlierBuild, gatedApp, oneObject, ownEngine, receiptOf } from './fixtures.ts';
 
 it.concurrent('commands that start at once share one engine, which stops and starts with its runs', async (context) => {
   const own = await ownEngine(context);
@@ -51,10 +48,7 @@ it.concurrent('the engine stops when idle, but not while a run is open', async (
 
 it.concurrent('another build replaces the engine, which keeps histories for 30 days', async (context) => {
   const own = await ownEngine(context);
-  for (const part of ['bin', 'dist', 'package.json']) cpSync(part, join(own.folder, part), { recursive: true });
-  symlinkSync(resolve('node_modules'), join(own.folder, 'node_modules'));
-  writeFileSync(join(own.folder, 'dist', 'build-id'), 'earlier');
-  await promisify(execFile)(process.execPath, [join(own.folder, 'bin', 'winddown.js'), 'list'], { env: own.env });
+  await earlierBuild(own)('list');
   const earlier = engineStatus(homeOf(own.env));
 
   expect((await own.run(['list'])).code).toBe(0);

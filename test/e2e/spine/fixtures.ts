@@ -1,5 +1,7 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { execFile } from 'node:child_process';
+import { cpSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
 import type { TestContext } from 'vitest';
 import { type Hook, startApiProxy } from '../../support/api-proxy.ts';
 import type { KubeObject } from '../../support/cluster.ts';
@@ -60,6 +62,15 @@ export async function ownEngine({ onTestFinished }: TestContext, env: Env = {}) 
   const own = await Sandbox.create(controlPlane.kubeconfig, env);
   onTestFinished(() => own.remove());
   return own;
+}
+
+/** Copies this build under another ID, and returns what runs its command and gives the standard output. */
+export function earlierBuild({ folder, env }: Sandbox) {
+  for (const part of ['bin', 'dist', 'package.json']) cpSync(part, join(folder, part), { recursive: true });
+  symlinkSync(resolve('node_modules'), join(folder, 'node_modules'));
+  writeFileSync(join(folder, 'dist', 'build-id'), 'earlier');
+  return async (...args: string[]) =>
+    (await promisify(execFile)(process.execPath, [join(folder, 'bin', 'winddown.js'), ...args], { env })).stdout;
 }
 
 /** The shared engine's user, with other variables. */
