@@ -6,7 +6,7 @@ if (major < 22 || (major === 22 && minor < 19)) {
   process.exit(1);
 }
 process.getBuiltinModule('node:module').enableCompileCache();
-import('../dist/cli/main.js').catch((error) => {
+import('../dist/command/cli.js').catch((error) => {
   console.error(error);
   process.exit(1);
 });

@@ -1,10 +1,51 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { globSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { build } from 'esbuild';
 import { bundleWorkflows } from './bundle.ts';
 
 rmSync('dist', { recursive: true, force: true });
 execFileSync('tsc', { stdio: 'inherit' });
+
+// Finding and compiling hundreds of small modules would be most of a command's time, so the command gets a bundle of
+// its own, with the libraries that it always loads. Its files lie two folders deep, as the sources that name paths do.
+const INLINED = [
+  '@kubernetes/client-node',
+  'commander',
+  'js-yaml',
+  'p-map',
+  'parse-duration',
+  'pretty-ms',
+  'undici',
+  'zod',
+];
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const { metafile } = await build({
+  entryPoints: {
+    cli: 'src/cli/main.ts',
+    engine: 'src/engine/main.ts',
+    'credential-thread': 'src/clouds/aws/credential-thread.ts',
+  },
+  outdir: 'dist/command',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
+  banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+  metafile: true,
+  preserveSymlinks: true,
+  logLevel: 'warning',
+});
+const packages = new Set(
+  Object.keys(metafile.inputs).flatMap((path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
+);
+const licences = [...packages].flatMap((folder) =>
+  globSync(`${folder}/{LICENSE,license}*`).map(
+    (file) => `${folder.split('node_modules/').at(-1)}\n\n${readFileSync(file)}`,
+  ),
+);
+writeFileSync('dist/command/LICENSES.txt', licences.join('\n\n'));
 
 writeFileSync('dist/workflow-bundle.js', await bundleWorkflows('dist'));
 

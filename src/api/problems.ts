@@ -1,6 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import type { FastifyError, FastifyReply } from 'fastify';
 import { z } from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { Blocker } from '../model/blocker.ts';
 import * as errors from '../model/errors.ts';
 import { log } from '../ops/log.ts';
@@ -36,8 +37,8 @@ export function fieldsOf({ message, cause }: Error): Problem['errors'] {
   if (cause instanceof z.ZodError) {
     const fields = cause.issues.flatMap((issue) =>
       issue.code === 'unrecognized_keys'
-        ? issue.keys.map((key) => ({ field: z.core.toDotPath([...issue.path, key]), message: 'is not a known field' }))
-        : { field: z.core.toDotPath(issue.path) || 'body', message: issue.message },
+        ? issue.keys.map((key) => ({ field: toDotPath([...issue.path, key]), message: 'is not a known field' }))
+        : { field: toDotPath(issue.path) || 'body', message: issue.message },
     );
     return fields.slice(0, MOST_FIELDS);
   }

@@ -7,7 +7,9 @@ import type { Home } from './home.ts';
 import { findProgram } from './programs.ts';
 import type { StartUp } from './protocol.ts';
 
-const MAIN = fileURLToPath(new URL('../../dist/engine/main.js', import.meta.url));
+const MAIN = fileURLToPath(new URL('../../dist/command/engine.js', import.meta.url));
+/** The young generation would otherwise take up to 190 MB in each thread. */
+const NODE_FLAGS = ['--disable-warning=ExperimentalWarning', '--max-semi-space-size=16'];
 const MOST_LOG_BYTES = 10_000_000;
 /** The engine serves later commands too, so it inherits nothing that could be a credential. */
 const INHERITED = ['PATH', 'TMPDIR', 'WINDDOWN_IDLE_TIMEOUT', 'WINDDOWN_LOG_LEVEL', 'NODE_OPTIONS'];
@@ -19,7 +21,7 @@ export async function launchEngine(home: Home, env: Env, onNotice?: (line: strin
     renameSync(home.log, `${home.log}.1`);
   const log = openSync(home.log, 'a', 0o600);
   const logged = statSync(home.log).size;
-  const child = spawn(process.execPath, ['--disable-warning=ExperimentalWarning', MAIN, home.folder, program], {
+  const child = spawn(process.execPath, [...NODE_FLAGS, MAIN, home.folder, program], {
     cwd: home.folder,
     detached: true,
     env: Object.fromEntries(INHERITED.map((name) => [name, env[name]])),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { Duration } from './duration.ts';
 import { InputError } from './errors.ts';
 import { MARKER_FAMILIES } from './markers.ts';
@@ -51,6 +52,6 @@ export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unkn
   if (result.success) return result.data;
   const problems = result.error.issues
     .slice(0, 5)
-    .map((issue) => (issue.path.length > 0 ? `${z.core.toDotPath(issue.path)}: ${issue.message}` : issue.message));
+    .map((issue) => (issue.path.length > 0 ? `${toDotPath(issue.path)}: ${issue.message}` : issue.message));
   throw new InputError(problems.join('; '), { cause: result.error });
 }

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import type { DataConverter } from '@temporalio/common';
 import { type Logger, type NativeConnection, Runtime, Worker, type WorkerOptions } from '@temporalio/worker';
 import type { Environment } from '../activities/environment.ts';
@@ -8,6 +9,8 @@ import { IDENTITY } from './names.ts';
 
 /** Sends the SDK's logs to ours, and leaves signals to the caller. It can be called once, before any connection. */
 export function installRuntime(): void {
+  // By default the heap grows to four times what is live before it is collected.
+  setFlagsFromString('--heap-growing-percent=30');
   const write: Logger['log'] = (level, message, { taskToken, error, ...meta } = {}) =>
     log[level.toLowerCase() as 'info']({ ...meta, error: error instanceof Error ? error.message : error }, message);
   const at = (level: Parameters<Logger['log']>[0]) => (message: string, meta?: object) => write(level, message, meta);

@@ -1,5 +1,6 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { z } from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import type { Item } from '../../kube/item.ts';
 import type { Patch } from '../../kube/kube.ts';
 import { InputError } from '../../model/errors.ts';
@@ -60,7 +61,7 @@ export function decodeRelease(record: Stored): Release {
   }
   const { data, error } = Release.safeParse(value);
   if (data) return data;
-  throw malformedRelease(record, `${z.core.toDotPath(error.issues[0]?.path ?? []) || 'its JSON'} has the wrong type`);
+  throw malformedRelease(record, `${toDotPath(error.issues[0]?.path ?? []) || 'its JSON'} has the wrong type`);
 }
 
 /** The patch that stores `release` in its record, with the labels by which Helm finds it. */

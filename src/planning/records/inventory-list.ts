@@ -1,5 +1,6 @@
 // The two records that list their objects: the ConfigMap of cli-utils, and kpt's ResourceGroup.
 import { z } from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import type { Catalog } from '../../kube/discovery.ts';
 import type { Item } from '../../kube/item.ts';
 import type { Patch } from '../../kube/kube.ts';
@@ -23,7 +24,7 @@ export function listedIn(record: Item): ObjectName[] {
   if (record.kind === 'ConfigMap') return Object.keys(record.body?.data ?? {}).map((key) => parseKey(key, where));
   const { data, error } = z.array(Resource).safeParse(record.body?.spec?.resources ?? []);
   if (data) return data;
-  throw new InputError(`${where} has a malformed spec.resources${z.core.toDotPath(error.issues[0]?.path ?? [])}`);
+  throw new InputError(`${where} has a malformed spec.resources${toDotPath(error.issues[0]?.path ?? [])}`);
 }
 
 /** An entry as this cluster would name its object. */
