@@ -3,6 +3,7 @@ import { HOLD } from './markers.ts';
 import type { ClusterInfo } from './plan.ts';
 import { groupOf } from './ref.ts';
 import { type Request, SCOPE_OPTIONS } from './request.ts';
+import { canonicalRef } from './spellings.ts';
 import type { ManifestObject, Target } from './targets.ts';
 import { count } from './text.ts';
 
@@ -13,6 +14,13 @@ const sortedSet = (values: string[]): string[] => [...new Set(values)].sort();
 
 function manifestKeys(objects: ManifestObject[], namespace: string): string[] {
   return sortedSet(objects.map((o) => `${groupOf(o.apiVersion)}/${o.kind}/${o.namespace || namespace}/${o.name}`));
+}
+
+/** For a root that is given as `NAME` or `KIND/NAME`. A bare name may mean any of its kinds, so they share a lock. */
+function splitRoot(type: string, namespace: string, given: string): { aim: unknown[]; kind?: string } {
+  const [name, kind] = canonicalRef(given).split('/').reverse();
+  if (type !== 'appmesh') return { aim: [type, namespace, name], kind };
+  return { aim: [type, kind?.startsWith('virtualgateway') ? namespace : '', name] };
 }
 
 /** Splits a target into what it aims at and how, leaving out file names, order and waiting times. */
@@ -30,12 +38,15 @@ function splitTarget(target: Target, cluster: ClusterInfo): { aim: unknown[]; ho
       clusterGracePeriod: string;
       awsInfraGracePeriod: string;
     }>;
+  const root = name === undefined ? undefined : splitRoot(type, namespace, name);
   const aim = objects
     ? [type, manifestKeys(objects, namespace)]
-    : [type, allNamespaces ? '' : namespace, refs ? sortedSet(refs) : (selector ?? name)];
+    : (root?.aim ?? [type, allNamespaces ? '' : namespace, refs ? sortedSet(refs.map(canonicalRef)) : selector]);
   // A run waits for the finalizers that it does not remove itself, so it must not lock out the run that does.
   if (target.type === 'objects' && (target.finalizer || target.dependents?.length)) aim.push(target.finalizer ?? HOLD);
-  const given = Object.entries(how).filter(([, value]) => value !== undefined && value !== false);
+  const given = Object.entries<unknown>({ ...how, kind: root?.kind }).filter(
+    ([, value]) => value !== undefined && value !== false,
+  );
   return { aim, how: { ...Object.fromEntries(given), pruneTo: pruneTo && manifestKeys(pruneTo, namespace) } };
 }
 
