@@ -115,6 +115,8 @@ export interface Decision {
   by: string;
   digest?: string;
   finalizer?: string;
+  /** It is turned down if it reaches the run after this time. */
+  expiresAt?: number;
 }
 
 export interface StateCall extends Pick<RunState, 'done' | 'outcomes' | 'lateCloud' | 'look' | 'approved'> {

@@ -7,7 +7,7 @@ import { isFinal } from '../model/phase.ts';
 import type { ClusterInfo, Plan, Playbook } from '../model/plan.ts';
 import type { RunSummary, Status } from '../model/receipt.ts';
 import type { Request } from '../model/request.ts';
-import { type Decision, type RunState, STATE_QUERY } from '../model/run.ts';
+import { type Action, type Decision, type RunState, STATE_QUERY } from '../model/run.ts';
 import { toPlan, toStatus } from '../model/views.ts';
 import { CALL_MS, type Located, listRuns, locate, noWorkerBlocker, progressOf, stallOf } from './executions.ts';
 import type { Execution } from './parcels.ts';
@@ -20,6 +20,10 @@ const WORKER_ANSWER_MS = 12_000;
 const IDENTITY_KEPT_MS = 120_000;
 const IDENTITY_FRESH_MS = 15_000;
 const DECISION_MS = 120_000;
+/** Long enough to allow for clocks that differ. */
+const DECISION_LIFE_MS = 120_000;
+/** They only stop a run, so they are still welcome when late. */
+const TIMELESS: Action[] = ['pause', 'cancel'];
 
 /** Runs on a Temporal service. */
 export class TemporalRuns implements Runs {
@@ -104,9 +108,12 @@ export class TemporalRuns implements Runs {
     if (isFinal(summary.phase)) throw refuse(`it has ended (${summary.phase})`);
     const handle = service.client.workflow.getHandle(workflowId);
     try {
-      const start = () => handle.startUpdate(action, { args: [decision], updateId: id, waitForStage: 'ACCEPTED' });
       // The server keeps an update that its caller has stopped waiting for.
-      const unanswered = `${service.noWorker}. The ${action} may still take effect once one does`;
+      const expiresAt = TIMELESS.includes(action) ? undefined : Date.now() + DECISION_LIFE_MS;
+      const sent = { expiresAt, ...decision };
+      const start = () => handle.startUpdate(action, { args: [sent], updateId: id, waitForStage: 'ACCEPTED' });
+      const when = expiresAt ? `if one does within ${DECISION_LIFE_MS / 60_000} minutes` : 'once one does';
+      const unanswered = `${service.noWorker}. The ${action} may still take effect ${when}`;
       const update = await service.within(WORKER_ANSWER_MS, start, unanswered);
       await service.within(
         DECISION_MS,

@@ -9,6 +9,8 @@ function objection({ state, ending, input, suspended }: Run, action: Action, dec
   if (decision?.run !== input.run.name || decision.action !== action)
     return 'the decision is for another run or action';
   if (state.decisions.includes(decision.id)) return 'that decision has been taken already';
+  if (decision.expiresAt !== undefined && Date.now() > decision.expiresAt)
+    return "the decision has expired: repeat it, or check this machine's clock";
   const { phase } = state.summary;
   if (ending) return action === 'cancel' && ending.phase === 'cancelled' ? undefined : 'it is ending';
   if (action === 'approve' && !state.asked) return `it is ${phase}, and waits for no approval`;
