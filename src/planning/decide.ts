@@ -1,6 +1,7 @@
 import type { Blocker } from '../model/blocker.ts';
 import { isContainer } from './kinds.ts';
 import { reach } from './reach.ts';
+import { refuseAlreadyGoing } from './rules/already-going.ts';
 import { keepChangedOwners } from './rules/changed-owner.ts';
 import { keepCollateral } from './rules/collateral.ts';
 import { refuseRestored } from './rules/gitops.ts';
@@ -30,6 +31,7 @@ const KEEP_RULES: KeepRule[] = [
 const REFUSAL_RULES: ((situation: Situation, fates: Fates) => Blocker[])[] = [
   refuseProtected,
   refuseSpared,
+  refuseAlreadyGoing,
   refuseUnread,
   refuseRestored,
   refusePruned,

@@ -1,6 +1,7 @@
 import { describe, describeSome } from '../model/ref.ts';
 import { backendsOf, failClosedOf } from './backends.ts';
 import { isAdmission, isNamespace } from './kinds.ts';
+import { warnAlreadyGoing } from './rules/already-going.ts';
 import { doomedItems, type Fates, type Situation } from './situation.ts';
 
 function heldNamespaces({ unread }: Situation, fates: Fates): string[] {
@@ -29,4 +30,4 @@ function orphans({ request, graph }: Situation, { doomed, kept }: Fates): string
 
 /** Consequences that are no reason to refuse, but that whoever approves the plan should know. */
 export const warningsOf = (situation: Situation, fates: Fates): string[] =>
-  [heldNamespaces, strandedWebhooks, orphans].flatMap((warn) => warn(situation, fates));
+  [heldNamespaces, strandedWebhooks, orphans, warnAlreadyGoing].flatMap((warn) => warn(situation, fates));

@@ -32,6 +32,17 @@ export function mountsOf(graph: Graph, workload: Item): Item[] {
   return names.flatMap(([kind, name]) => (name && graph.named({ group: '', kind, namespace, name })) || []);
 }
 
+/** The field managers under which the StatefulSet controller writes. */
+const CONTROLLER_MANAGERS = ['kube-controller-manager', 'k3s'];
+
+/** Whether the StatefulSet controller made this claim, which shows even after its StatefulSet has gone. */
+export function isFromTemplate(item: Item): boolean {
+  if (!isClaim(item) || item.owners.length > 0 || !/-\d+$/.test(item.name)) return false;
+  return !!item.body?.metadata.managedFields?.some(
+    ({ manager = '', fieldsV1 }) => CONTROLLER_MANAGERS.includes(manager) && fieldsV1?.['f:spec']?.['f:accessModes'],
+  );
+}
+
 /** Which claims came from which StatefulSet's `volumeClaimTemplates`. Only their names tell. */
 export class TemplateClaims {
   readonly #sets = new Map<Item, Item[]>();

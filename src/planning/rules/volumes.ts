@@ -3,12 +3,15 @@ import type { Via } from '../../model/plan.ts';
 import { describe } from '../../model/ref.ts';
 import type { Keep } from '../scope.ts';
 import type { Situation } from '../situation.ts';
+import { isFromTemplate } from '../workloads.ts';
 
 /** A StatefulSet's claims go only when asked for: by flag, by their own name, or by that of their namespace. */
 export function keptVolume(situation: Situation, item: Item, via: Via): Pick<Keep, 'by' | 'reason'> | undefined {
   const { request, scope, templateClaims, namedNamespaces } = situation;
   const [set] = templateClaims.setsOf(item);
   const askedFor = via === 'explicit' || via === 'named' || via === 'dependent' || namedNamespaces.has(item.namespace);
-  if (!set || askedFor || request.deleteVolumes || scope.deleteVolumes) return undefined;
-  return { by: 'volume', reason: `claim of ${describe(set)}; --delete-volumes deletes it` };
+  if (askedFor || request.deleteVolumes || scope.deleteVolumes) return undefined;
+  // Claims carry their StatefulSet's labels, so a repeated selector finds those that the first run kept.
+  const source = set ? describe(set) : via === 'selector' && isFromTemplate(item) && 'a StatefulSet that is gone';
+  return source ? { by: 'volume', reason: `claim of ${source}; --delete-volumes deletes it` } : undefined;
 }

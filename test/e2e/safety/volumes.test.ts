@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import * as make from '../../support/builders.ts';
 import { cluster, destroy, eventually, fieldOf } from '../../support/e2e.ts';
-import { label, named, remaining, standing, start, untilThereAre } from './scene.ts';
+import { HOLD, label, named, remaining, standing, start, untilThereAre } from './scene.ts';
 
 async function database(more = {}) {
   const namespace = await cluster.namespace();
@@ -84,4 +84,34 @@ it.concurrent('keeps the claim of a kept volume', async () => {
 
   expect([result.code, result.json.blockers[0].message]).toEqual([3, expect.stringContaining('PersistentVolume ')]);
   expect(await standing([claim])).toEqual([label(claim)]);
+});
+
+it.concurrent('keeps them again when a selector is repeated after their StatefulSet has gone', async () => {
+  const namespace = await cluster.namespace();
+  const labels = { app: 'db' };
+  const [, lookalike] = await cluster.apply(
+    [make.statefulSet('db', { labels }), make.claim('logs-db-0', { labels })],
+    namespace,
+  );
+  await untilThereAre(2, 'v1', 'PersistentVolumeClaim', namespace);
+  const claims = [make.claim('data-db-0', { namespace }), lookalike];
+  const again = (...flags: string[]) => destroy('-l', 'app=db', '-n', namespace, ...flags);
+
+  for (const _ of ['first', 'repeated']) {
+    expect((await again()).code).toBe(0);
+    expect(await standing(claims)).toEqual([label(claims[0])]);
+  }
+  expect((await again('--delete-volumes')).code).toBe(0);
+  expect(await remaining(claims)).toEqual([]);
+});
+
+it.concurrent('refuses to call a claim kept that is terminating already', async () => {
+  const namespace = await cluster.namespace();
+  const [claim, pod] = await cluster.apply([make.claim('data', { finalizers: [HOLD] }), make.pod('user')], namespace);
+  await cluster.remove(claim);
+
+  const result = await destroy('pod/user', 'pvc/data', '-n', namespace, '--keep', 'pvc/data');
+
+  expect([result.code, result.json.blockers]).toMatchObject([3, [{ cause: 'cannot-keep' }]]);
+  expect(await standing([pod])).toEqual([label(pod)]);
 });
