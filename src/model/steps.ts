@@ -22,6 +22,8 @@ export const TIER = {
   /** Where a root that was held by a finalizer is seen gone. */
   released: 96,
   namespaces: 100,
+  /** What gives the run its own permissions. */
+  ownGrants: 101,
   /** An inventory or a Helm release, then the Namespace and the CRD that hold it. */
   records: 105,
   recordHolders: 110,

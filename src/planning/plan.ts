@@ -9,7 +9,7 @@ import type { Request } from '../model/request.ts';
 import { assemble, checkObjectLimit } from './assemble.ts';
 import { type OpenCleanup, planCleanups } from './cleanups.ts';
 import { observe } from './observe.ts';
-import { deniedWrites, refuseDenied } from './permissions.ts';
+import { checkWrites, refuseDenied } from './permissions.ts';
 import { checkPin } from './pin.ts';
 import { resolveKeepFlags } from './rules/keep-flag.ts';
 import type { Facts } from './situation.ts';
@@ -50,10 +50,11 @@ export async function makePlan(request: Request, planning: Planning): Promise<Pl
   if (scope.emptyNote && seeds.length + cleanups.cloud.length === 0) base.notes = [...notes, scope.emptyNote];
   const playbook = assemble(facts, base);
 
-  const denied = planning.checkPermissions ? await deniedWrites(kube, playbook) : [];
-  if (denied.length === 0) return playbook;
+  if (!planning.checkPermissions) return playbook;
+  const { denied, grants } = await checkWrites(kube, playbook);
+  if (denied.length + grants.size === 0) return playbook;
   // What we may not delete inside a doomed Namespace or CRD still goes with it.
-  const fallback = assemble({ ...facts, undeletable: new Set(denied.map(({ object }) => object.uid)) }, base);
+  const fallback = assemble({ ...facts, grants, undeletable: new Set(denied.map(({ object }) => object.uid)) }, base);
   const carried = new Set(fallback.objects.filter((entry) => entry.withContainer).map(({ uid }) => uid));
   const refusals = refuseDenied(denied.filter(({ object }) => !carried.has(object.uid)));
   if (refusals.length > 0) throw new BlockedError(refusals);

@@ -27,6 +27,8 @@ export interface Facts {
   detached?: boolean;
   /** Contents that the caller may not delete itself, and so go with their Namespace or CRD. */
   undeletable?: ReadonlySet<string>;
+  /** The RBAC objects and the ServiceAccount by which the run itself may act. */
+  grants?: ReadonlySet<string>;
 }
 
 /** Everything that rules and order read. They make no request. */

@@ -100,13 +100,13 @@ export function place(situation: Situation, fates: Fates): Map<string, Placement
     const carried = members.has(item.uid)
       ? action === 'cascade' && tier <= own
       : action !== 'delete' || putBack || situation.undeletable?.has(item.uid) || isBookkeeping(situation, item);
-    return carried || entry?.withContainer ? container : undefined;
+    return carried || entry?.withContainer || situation.grants?.has(item.uid) ? container : undefined;
   };
 
   const spotOf = ({ item, container }: Doom): Spot => {
     const member = members.get(item.uid);
     const entry = previous.get(item.uid);
-    const own = member?.tier ?? naturalTier(item);
+    const own = member?.tier ?? (situation.grants?.has(item.uid) ? TIER.ownGrants : naturalTier(item));
     if (member?.action === 'await') return { action: 'await', tier: own, follows: [] };
     if (member?.tier !== undefined || member?.dropFinalizers) return { action: 'delete', tier: own, follows: [] };
     const [pruner] = doomedPruners(item);

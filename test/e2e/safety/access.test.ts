@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import * as make from '../../support/builders.ts';
-import { cluster, destroy, plan } from '../../support/e2e.ts';
+import { cluster, destroy, fieldOf, plan } from '../../support/e2e.ts';
 import { label, remaining, standing, untilThereAre } from './scene.ts';
 
 const ALL = ['get', 'list', 'watch', 'delete'];
@@ -70,6 +70,38 @@ it.concurrent('finds a missing delete permission before the first change', async
     { cause: 'permission', fix: expect.stringContaining('delete on secrets') },
   ]);
   expect(await standing(objects)).toEqual(objects.map(label));
+});
+
+it.concurrent('empties a namespace that holds the binding of its own user, and sees it gone', async () => {
+  const namespace = await cluster.namespace();
+  const home = await cluster.namespace();
+  const token = await cluster.serviceAccountToken(home, 'ci');
+  const account = make.serviceAccount('ci', { namespace: home });
+  const admin = make.role('admin', {
+    namespace,
+    body: { rules: [{ apiGroups: ['*'], resources: ['*'], verbs: ALL }] },
+  });
+  const rules = [{ apiGroups: [''], resources: ['namespaces'], resourceNames: [namespace], verbs: ALL }];
+  const owner = make.clusterRole(namespace, { body: { rules } });
+  await cluster.apply([admin, make.binding(admin, account), owner, make.binding(owner, account)]);
+  await cluster.apply([make.secret('a'), make.service('b')], namespace);
+
+  const result = await destroy('namespace', namespace, '--kubeconfig', cluster.kubeconfigFor({ token }));
+
+  expect(result.code, result.stderr).toBe(0);
+  expect(await remaining([make.namespace(namespace)])).toEqual([]);
+});
+
+it.concurrent("deletes the user's own binding after all that needs it", async () => {
+  const { namespace, as } = await tenant({ apiGroups: ['*'], resources: ['*'], verbs: ALL });
+  const base = make.secret('base', { namespace });
+  const objects = await cluster.apply([base, make.secret('top', { namespace, annotations: make.dependsOn(base) })]);
+
+  const result = await destroy('rolebinding/tenant', 'secret/top', 'secret/base', ...as);
+
+  expect(result.code, result.stderr).toBe(0);
+  expect(fieldOf(result.json, 'wave')).toEqual({ 'Secret/top': 1, 'Secret/base': 2, 'RoleBinding/tenant': 3 });
+  expect(await remaining(objects)).toEqual([]);
 });
 
 it.concurrent.for([
