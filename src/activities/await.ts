@@ -21,7 +21,7 @@ function isReached(until: RootWait, item: Item | undefined): boolean {
 export const awaitStep: StepHandler<'await'> = async (turn, step, call) => {
   const { until, forceKinds } = step;
   if (until.is === 'gone') return sweep(turn, step, call);
-  if (until.is === 'settled') return verify(turn);
+  if (until.is === 'settled') return verify(turn, call.overdue);
 
   turn.touched();
   turn.waitingFor = () => describe(until.object);

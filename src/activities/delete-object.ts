@@ -43,7 +43,7 @@ export async function deleteObject(turn: Turn, entry: Positioned): Promise<'sent
     const now = await reread(kube, entry);
     turn.saw(entry, now);
     if (now?.uid !== entry.uid || now.deletionTimestamp) break;
-    if (stampOf(now, playbook.live) !== entry.stamp) return 'stale';
+    if (stampOf(now, playbook) !== entry.stamp) return 'stale';
     resourceVersion = now.resourceVersion;
   }
   if (entry.dropFinalizers && isTerminating(mark())) await kube.removeFinalizers(entry, entry.dropFinalizers);

@@ -21,6 +21,8 @@ class Sweep {
   readonly #call: StepCall;
   readonly #tried = new Set<number>();
   readonly #blockers: Blocker[] = [];
+  /** Those that had changed again by the time of their DELETE. */
+  readonly #changing = new Set<Positioned>();
   #open: Positioned[] = [];
   #progressed = false;
   #stale = false;
@@ -37,8 +39,9 @@ class Sweep {
 
   async run(vigil: Vigil): Promise<StepResult> {
     if (!this.#call.firstCall && !this.#turn.isFresh) this.#turn.waited();
-    if (!this.#call.firstCall || Context.current().info.attempt > 1) await this.#turn.lookAt(this.#open);
+    if (!this.#call.firstCall || Context.current().info.attempt > 1) await this.#turn.lookAt(this.#watched());
     for (let lastSent = Date.now(); ; ) {
+      await this.#lookAtCarried();
       this.#open = this.#open.filter((entry) => !this.#isFinished(entry));
       if (this.#open.length === 0) return { done: true };
 
@@ -46,14 +49,17 @@ class Sweep {
       if (this.#needsReview(ready)) {
         this.#stale = false;
         const revised = await this.#turn.review();
-        if (revised) return revised;
+        if (revised) return this.#blamingChanges(revised);
         this.#load();
       } else if (ready.length > 0) {
         await pMap(ready, (entry) => this.#send(entry), { concurrency: this.#turn.kube.connection.concurrency });
         this.#turn.kube.signal?.throwIfAborted();
         this.#turn.touched();
         lastSent = Date.now();
-      } else if (this.#failure || !(await vigil.nextChange(this.#open, lastSent + this.#patienceMs() - Date.now()))) {
+      } else if (
+        this.#failure ||
+        !(await vigil.nextChange(this.#watched(), lastSent + this.#patienceMs() - Date.now()))
+      ) {
         return this.#unfinished();
       } else {
         this.#turn.waited();
@@ -71,6 +77,20 @@ class Sweep {
     this.#open = this.#turn.entries(
       (entry, mark) => entry.action !== 'keep' && !isGone(mark) && (entry.tier === tier || entry.goneTier === tier),
     );
+  }
+
+  #watched(): Positioned[] {
+    return this.#open.filter((entry) => !entry.withContainer);
+  }
+
+  /** Contents are looked for once their container has gone. It may have taken our leave to read them along. */
+  async #lookAtCarried(): Promise<void> {
+    const due = this.#open.filter((entry) => entry.withContainer && !this.#tried.has(entry.at) && this.#isDue(entry));
+    for (const { at } of due) this.#tried.add(at);
+    await this.#turn.lookAt(due).catch((error: unknown) => {
+      if (codeOf(error) !== 403) throw error;
+      for (const entry of due) this.#turn.saw(entry, undefined);
+    });
   }
 
   #isFinished({ at, goneTier }: Positioned): boolean {
@@ -117,6 +137,7 @@ class Sweep {
     try {
       if ((await deleteObject(turn, entry)) === 'stale') {
         this.#stale = true;
+        this.#changing.add(entry);
         this.#tried.delete(entry.at);
       }
       this.#progressed ||= turn.marks[entry.at] !== before;
@@ -130,6 +151,14 @@ class Sweep {
         if (this.#blockers.length < MOST_BLOCKERS) this.#blockers.push(...error.blockers);
       }
     }
+  }
+
+  /** An object that changes faster than it can be judged would be reviewed for ever. */
+  #blamingChanges(revised: StepResult): StepResult {
+    if (!this.#call.overdue || this.#changing.size === 0) return revised;
+    const message = `${describeSome([...this.#changing])} changed again between each look and its DELETE`;
+    const blocker = { cause: 'changing', message, fix: 'Stop what keeps editing it, or delete it by name.' };
+    return { ...revised, blockers: [...(revised.blockers ?? []), blocker] };
   }
 
   /** After progress or a refusal the workflow should hear soon: it restarts the grace period, or blocks. */

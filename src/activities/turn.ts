@@ -82,12 +82,12 @@ export class Turn {
   }
 
   /**
-   * Reads the cluster and applies the rules again.
+   * Reads the cluster and applies the rules again. `overdue` is for a step that needs the scope to be empty.
    * @returns The answer to give at once if the plan has changed, or if `revise` says so of the outcomes found.
    */
-  async review(revise: (outcomes: string) => boolean = () => false): Promise<StepResult | undefined> {
+  async review(overdue = false, revise: (outcomes: string) => boolean = () => false): Promise<StepResult | undefined> {
     const started = Date.now();
-    const next = await review(this.kube, this.playbook, this.marks.join(''), this.call.done);
+    const next = await review(this.kube, this.playbook, this.marks.join(''), this.call.done, overdue);
     const { playbook, steps, outcomes, blockers } = next;
     const revised =
       next.changed || revise(outcomes) ? await toHead(this.#environment, playbook, steps, outcomes) : undefined;

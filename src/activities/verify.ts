@@ -6,9 +6,11 @@ import { TIER } from '../model/steps.ts';
 import type { Turn } from './turn.ts';
 
 /** The last step: a fresh look finds nothing owed, and every survivor alive. */
-export async function verify(turn: Turn): Promise<StepResult> {
+export async function verify(turn: Turn, overdue: boolean): Promise<StepResult> {
   const outlasts = turn.playbook.objects.map(({ tier, goneTier = tier }) => goneTier === TIER.afterRun);
-  const revised = await turn.review((outcomes) => [...outcomes].some((mark, at) => !isSettled(mark) && !outlasts[at]));
+  const revised = await turn.review(overdue, (outcomes) =>
+    [...outcomes].some((mark, at) => !isSettled(mark) && !outlasts[at]),
+  );
   if (revised) return revised;
 
   const lost = turn.entries((_, mark) => mark === MARK.lost);

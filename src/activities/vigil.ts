@@ -49,7 +49,7 @@ export class Vigil {
   }
 
   #checkMarkers(entry: Positioned, now: Item): void {
-    if (markersOf(now).length === 0 || stampOf(now, this.#turn.playbook.live) === entry.stamp) return;
+    if (markersOf(now).length === 0 || stampOf(now, this.#turn.playbook) === entry.stamp) return;
     this.#onMarked();
     this.#changed = true;
     this.#wake();

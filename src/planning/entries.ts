@@ -9,7 +9,7 @@ import { isBookkeeping } from './rules/bookkeeping.ts';
 import { claimantOf } from './rules/changed-owner.ts';
 import { losesData } from './rules/data-loss.ts';
 import { doomedOwnersOf } from './rules/detach.ts';
-import type { Keep } from './scope.ts';
+import { isPinned, type Keep } from './scope.ts';
 import { type Fates, originOf, type Situation } from './situation.ts';
 import { stampOf } from './stamp.ts';
 
@@ -61,13 +61,13 @@ function doomedEntry(situation: Situation, fates: Fates, placement: Placement): 
     pruned,
     goneTier: placement.goneTier,
     resourceVersion: item.resourceVersion,
-    stamp: stampOf(item, !!scope.live),
+    stamp: stampOf(item, { request, live: !!scope.live }),
     owners: orNothing(item.owners.map(({ uid }) => uid)),
     claimant: claimantOf(item),
     cascades: isContainer(item) || isGitOps(item) || graph.dependentsOf(item.uid).length > 0 || undefined,
     propagation: orphan ? 'Orphan' : (member?.propagation ?? asked),
     dropFinalizers: member?.dropFinalizers,
-    churns: (!dataLoss && isTransient(situation, item)) || undefined,
+    churns: (!dataLoss && !isPinned({ via }) && isTransient(situation, item)) || undefined,
   };
 }
 

@@ -34,9 +34,11 @@ async function listAround(reader: Reader, seeds: Item[], ledger: Entry[]): Promi
   for (const entry of ledger) if (entry.cascades && entry.namespace) namespaces.add(entry.namespace);
   const clusterScoped = seeds.filter((item) => !item.namespace && !kinds.isVolume(item));
   const crds = new Set(clusterScoped.filter(kinds.isCrd).map(({ name }) => name));
-  // A cluster-scoped object can own things anywhere. A review looks that far only if it was seen to own something.
+  // A cluster-scoped object can own things anywhere. A review looks that far if it was seen to own something,
+  // or is a custom resource that has yet to be deleted.
   const owners = new Set(ledger.flatMap((entry) => [...(entry.owners ?? []), ...(entry.detach ?? [])]));
-  const everywhere = clusterScoped.some(({ uid }) => ledger.length === 0 || owners.has(uid) || crds.size > 0);
+  const mayOwn = (item: Item): boolean => owners.has(item.uid) || (!isBuiltIn(item) && !item.deletionTimestamp);
+  const everywhere = clusterScoped.some((item) => ledger.length === 0 || crds.size > 0 || mayOwn(item));
 
   const listType = async (type: ResourceType): Promise<Item[]> => {
     if (!type.namespaced) return clusterScoped.length > 0 ? ((await reader.tryList(type)) ?? []) : [];

@@ -7,11 +7,12 @@ import type { Entry, Playbook } from '../model/plan.ts';
 import { describe, nameKey } from '../model/ref.ts';
 import type { Step } from '../model/steps.ts';
 import { assemble } from './assemble.ts';
+import type { Graph } from './graph.ts';
 import { isEndpoints } from './kinds.ts';
 import { observe } from './observe.ts';
 import { checkExpiry } from './pin.ts';
 import { resolveKeepFlags } from './rules/keep-flag.ts';
-import type { Member, Scope } from './scope.ts';
+import { isPinned, type Member, type Scope } from './scope.ts';
 import { isFixed } from './steps.ts';
 import { scopeOf } from './targets/index.ts';
 
@@ -28,8 +29,6 @@ export interface Review {
 }
 
 const PUT_BACKS_TOLERATED = 2;
-
-export const isPinned = ({ via }: Pick<Entry, 'via'>): boolean => via === 'explicit' || via === 'named';
 
 /** The mark of an entry, given whatever has its name now. */
 export function markOf(entry: Entry, mark: string | undefined, now: Item | undefined): string {
@@ -65,21 +64,34 @@ export function differs(before: Entry | undefined, after: Entry, mark: string | 
   return !isTerminating(mark) && instructionsOf(before) !== instructionsOf(after);
 }
 
-function putBackBlockers(objects: Entry[], from: number, managerOf: (entry: Entry) => string | undefined): Blocker[] {
+function putBackBlockers(objects: Entry[], from: number, overdue: boolean, graph: Graph): Blocker[] {
   const late = objects.slice(from).filter((entry) => entry.action === 'delete');
   const namesakes = late.length > 0 ? Map.groupBy(objects, nameKey) : undefined;
+  const isPutBack = (entry: Entry): boolean => (namesakes?.get(nameKey(entry))?.length ?? 0) > PUT_BACKS_TOLERATED;
   return late
-    .filter((entry) => (namesakes?.get(nameKey(entry))?.length ?? 0) > PUT_BACKS_TOLERATED)
+    .filter((entry) => overdue || isPutBack(entry))
     .slice(0, 10)
-    .map((entry) => ({
-      cause: 'recreated',
-      message: `${describe(entry)} keeps being put back by ${managerOf(entry) ?? 'an unknown manager'}`,
-      fix: 'Stop that manager, or remove the object from its configuration.',
-    }));
+    .map((entry) => {
+      const how = isPutBack(entry) ? 'keeps being put back' : 'is the latest of the objects that keep being made';
+      return {
+        cause: 'recreated',
+        message: `${describe(entry)} ${how} by ${graph.get(entry.uid)?.manager ?? 'an unknown manager'}`,
+        fix: 'Stop that manager, or remove the object from its configuration.',
+      };
+    });
 }
 
-/** Plans again for what remains of a run, by the same rules. Throws BlockedError where a new plan would be refused. */
-export async function review(kube: Kube, playbook: Playbook, outcomes: string, done: string[]): Promise<Review> {
+/**
+ * Plans again for what remains of a run, by the same rules. Throws BlockedError where a new plan would be refused.
+ * `overdue`: the scope should have been empty a grace period ago, so any late object is a blocker.
+ */
+export async function review(
+  kube: Kube,
+  playbook: Playbook,
+  outcomes: string,
+  done: string[],
+  overdue: boolean,
+): Promise<Review> {
   const { request, cluster, objects: ledger } = playbook;
   const reader = await Reader.open(kube);
   const owed = ledger.filter((_, at) => !isGone(outcomes[at]));
@@ -128,6 +140,6 @@ export async function review(kube: Kube, playbook: Playbook, outcomes: string, d
     steps: next.steps.filter((step) => !isFixed(step) || !done.includes(step.id)),
     changed:
       next.objects.some((entry, at) => differs(ledger[at], entry, marks[at])) || fixedOf(next) !== fixedOf(playbook),
-    blockers: putBackBlockers(next.objects, ledger.length, ({ uid }) => graph.get(uid)?.manager),
+    blockers: putBackBlockers(next.objects, ledger.length, overdue, graph),
   };
 }

@@ -26,6 +26,8 @@ export interface Member {
   declared?: { labels?: Record<string, string>; annotations?: Record<string, string> };
 }
 
+export const isPinned = ({ via }: { via: Via }): boolean => via === 'explicit' || via === 'named';
+
 export interface Keep {
   item: Item;
   by: KeptBy;

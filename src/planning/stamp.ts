@@ -2,22 +2,29 @@ import { isBuiltIn } from '../kube/discovery.ts';
 import type { Item } from '../kube/item.ts';
 import { fingerprint } from '../model/identity.ts';
 import { DECISIVE_KEYS } from '../model/markers.ts';
+import type { Playbook } from '../model/plan.ts';
+import { isGitOps, isHostedCluster, isKubeBlocksCluster } from './kinds.ts';
 import { claimantOf } from './rules/changed-owner.ts';
 
 /**
  * Sums up what the rules read of an object, so that a status update can be told from a change that matters.
- * A live target may have matched on any label or annotation, and a custom resource's spec may hold a policy.
+ * A selector has matched on labels. Any other live target may also have read annotations, or a custom resource's spec.
  */
-export function stampOf(item: Item, live: boolean): string | undefined {
+export function stampOf(item: Item, { live, request }: Pick<Playbook, 'live' | 'request'>): string | undefined {
   const { labels, annotations } = item;
+  const readsAll = live && request.target.type !== 'selector';
+  const holdsPolicy = readsAll
+    ? !isBuiltIn(item)
+    : isGitOps(item) || isKubeBlocksCluster(item) || isHostedCluster(item);
+  const matchedOn = readsAll ? { ...annotations, ...labels } : live ? labels : {};
   const read = [
     ...DECISIVE_KEYS.flatMap((key) =>
       [labels[key], annotations[key]].flatMap((v) => (v === undefined ? [] : [key, v])),
     ),
     ...item.owners.map((owner) => owner.uid),
     claimantOf(item),
-    isBuiltIn(item) ? undefined : item.generation,
-    ...(live ? Object.entries({ ...annotations, ...labels }).filter(([key]) => !key.startsWith('kubectl.')) : []),
+    holdsPolicy ? item.generation : undefined,
+    ...Object.entries(matchedOn).filter(([key]) => !key.startsWith('kubectl.')),
   ].filter((part) => part !== undefined);
   return read.length > 0 ? fingerprint(read, 10) : undefined;
 }

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import * as make from '../../support/builders.ts';
-import { cluster, fieldOf, winddown } from '../../support/e2e.ts';
-import { HOLD, isBlocked, label, letGo, named, remaining, standing, start, untilTerminating } from './scene.ts';
+import { cluster, fieldOf, plan, unique, winddown } from '../../support/e2e.ts';
+import { HOLD, isBlocked, label, letGo, listed, named, remaining, standing, start, untilTerminating } from './scene.ts';
 
 const labels = { app: 'shop' };
 
@@ -86,4 +86,39 @@ it.concurrent('goes on without a late claim that is then marked to keep', async 
 
   expect([receipt.phase, fieldOf(receipt, 'outcome')[label(late)]]).toEqual(['succeeded', 'kept']);
   expect(await standing([late])).toEqual([label(late)]);
+});
+
+it.concurrent('detaches a late, marked dependent of a cluster-scoped object, in any namespace', async (context) => {
+  const group = `${unique('late')}.example.com`;
+  await cluster.installCrd({ group, kind: 'Tenant', scope: 'Cluster' });
+  const [namespace, elsewhere] = await Promise.all([cluster.namespace(), cluster.namespace()]);
+  const tenant = await cluster.create(make.kind(`${group}/v1`, 'Tenant')('acme'));
+  const gate = await cluster.create(
+    make.pod('gate', { namespace, finalizers: [HOLD], annotations: make.dependsOn(tenant) }),
+  );
+  const run = await start(context, { target: listed(gate, tenant) });
+  await untilTerminating(gate);
+  const [marked] = await cluster.apply(
+    make.claim('marked', { annotations: make.KEEP, ...make.ownedBy(tenant) }),
+    elsewhere,
+  );
+  await letGo(gate);
+  const receipt = await run.wait();
+
+  expect([receipt.phase, lateOnes(receipt)]).toEqual(['succeeded', ['marked kept']]);
+  expect((await cluster.get(marked))?.metadata).not.toHaveProperty('ownerReferences');
+});
+
+it.concurrent('does not take an approval for the namesake of a named object that has an owner', async () => {
+  const namespace = await cluster.namespace();
+  const [owner] = await cluster.apply(make.configMap('owner'), namespace);
+  const issued = make.secret('issued', { namespace, ...make.controlledBy(owner) });
+  await cluster.create(issued);
+  const { digest } = (await plan('secret/issued', '-n', namespace)).json;
+  await cluster.remove(issued);
+  await cluster.create(issued);
+
+  const result = await winddown('destroy', 'secret/issued', '-n', namespace, '--expect-plan', digest);
+
+  expect([result.code, await standing([issued])]).toEqual([3, [label(issued)]]);
 });
