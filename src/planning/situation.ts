@@ -62,14 +62,21 @@ export interface Fates {
 /** A rule that finds more survivors. It may name objects that are not doomed; those are passed over. */
 export type KeepRule = (situation: Situation, fates: Fates) => Omit<Keep, 'via'>[];
 
+const mergeDeclared = (first: Member['declared'], later: Member['declared']): Member['declared'] => ({
+  labels: { ...later?.labels, ...first?.labels },
+  annotations: { ...later?.annotations, ...first?.annotations },
+});
+
 export function toSituation(facts: Facts): Situation {
   const { graph, scope, ledger } = facts;
   const members = new Map<string, Member>();
   for (const member of scope.members) {
     const { uid } = member.item;
-    // The first mention counts, except that a wish to keep always does.
-    if (!members.has(uid) || member.action === 'keep')
-      members.set(uid, { ...member, item: graph.get(uid) ?? member.item });
+    // The first mention counts, except that a wish to keep always does, as do the markers of every manifest.
+    const earlier = members.get(uid);
+    const counted = earlier && member.action !== 'keep' ? earlier : member;
+    const declared = earlier ? mergeDeclared(earlier.declared, member.declared) : member.declared;
+    members.set(uid, { ...counted, declared, item: graph.get(uid) ?? member.item });
   }
   const named = scope.members.filter(({ item, via }) => via === 'explicit' && isNamespace(item));
   return {

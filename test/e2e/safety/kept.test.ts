@@ -229,3 +229,13 @@ it.concurrent('leaves a namesake of a named object alone', async (context) => {
   expect(fieldOf(await run.wait(), 'outcome')).toEqual({ 'Pod/gate': 'deleted', 'ConfigMap/settings': 'replaced' });
   expect(await standing([settings])).toEqual([label(settings)]);
 });
+
+it.concurrent('honours a marker in the second of two manifests for one object', async () => {
+  const namespace = await cluster.namespace();
+  const plain = make.configMap('twice', { namespace });
+  await cluster.create(plain);
+
+  const result = await withManifests('plan', [plain, make.configMap('twice', { namespace, annotations: make.KEEP })]);
+
+  expect(fieldOf(result.json, 'action')).toEqual({ 'ConfigMap/twice': 'keep' });
+});
