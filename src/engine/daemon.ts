@@ -27,6 +27,8 @@ const RETENTION_SECONDS = 30 * 24 * 3600;
 const IDLE_MS = toMs(process.env.WINDDOWN_IDLE_TIMEOUT ?? '') || 600_000;
 const SUPERVISE_MS = 250;
 const SWEEP_MS = Math.min(IDLE_MS, 30_000);
+const MOST_DEATHS = 3;
+const DEATHS_WINDOW_MS = 60_000;
 const STOP_MS = 5000;
 
 /** The embedded engine's worker, and the socket through which commands reach it. Resolves once both are up. */
@@ -86,23 +88,29 @@ export async function startDaemon(home: Home, key: Buffer, server: EmbeddedServe
     await server.stop();
     process.exit(0);
   };
+  /** A command that comes now, or is waiting, finds no engine and starts the next, instead of being turned away. */
+  const makeWay = (reason: string): Promise<void> => {
+    socket.close().closeAllConnections();
+    return stop(reason);
+  };
   process.on('SIGTERM', () => void stop('asked to'));
-  working.catch((error: unknown) => stop(messageOf(error)));
+  working.catch((error: unknown) => makeWay(messageOf(error)));
 
   const every = async (periodMs: number, work: () => Promise<void>): Promise<void> => {
     for (await sleep(periodMs); !stopping; await sleep(periodMs)) {
       await work().catch((error: unknown) => log.warn(messageOf(error)));
     }
   };
+  let deaths: number[] = [];
   void every(SUPERVISE_MS, async () => {
-    if ((await server.revive()) && !(await server.listening())) await stop('the Temporal server does not start');
+    if (!(await server.revive())) return;
+    deaths = [...deaths.filter((at) => Date.now() - at < DEATHS_WINDOW_MS), Date.now()];
+    // Something else may have taken its port. The next engine picks another.
+    if (deaths.length > MOST_DEATHS) await makeWay('the Temporal server keeps dying');
   });
   void every(SWEEP_MS, async () => {
     if ((await runs.sweep()) > 0) lastUsed = Date.now();
-    if (Date.now() - lastUsed < IDLE_MS) return;
-    // A command that comes now finds no engine and starts the next, instead of being turned away.
-    socket.close();
-    await stop('idle');
+    if (Date.now() - lastUsed >= IDLE_MS) await makeWay('idle');
   });
   const config = { workflowExecutionRetentionTtl: { seconds: RETENTION_SECONDS as never } };
   await service.within(20_000, () => client.workflowService.updateNamespace({ namespace: NAMESPACE, config }));
