@@ -8,7 +8,7 @@ export async function bundleWorkflows(folder: string): Promise<string> {
   const { code } = await bundleWorkflowCode({
     workflowsPath: resolve(folder, 'workflows/index.js'),
     workflowInterceptorModules: [resolve(folder, 'workflows/trace.js')],
-    failureConverterPath: resolve(folder, 'engine/failure-converter.js'),
+    failureConverterPath: resolve(folder, 'workflows/failure-converter.js'),
     // Modules are otherwise named after their paths.
     webpackConfigHook: (config) => ({
       ...config,
