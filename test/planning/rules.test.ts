@@ -100,6 +100,10 @@ it.for([
   expect(causes([make.namespace(namespace)], [object], { via: 'explicit' })).toEqual(['protected']);
 });
 
+it('refuses an OpenShift Project, which would take its Namespace along', () => {
+  expect(causes([make.kind('project.openshift.io/v1', 'Project')('shop')], [])).toEqual(['protected']);
+});
+
 it('refuses for an unread kind only where it could hide something', () => {
   const unread = [{ group: 'example.com', kind: 'Widget', namespace, reason: 'forbidden' }];
   expect(causes([make.secret('a', { namespace })], [], { unread })).toEqual([]);

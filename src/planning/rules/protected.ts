@@ -2,11 +2,12 @@ import type { Item } from '../../kube/item.ts';
 import type { Blocker } from '../../model/blocker.ts';
 import { describe } from '../../model/ref.ts';
 import { address, quote } from '../../model/text.ts';
-import { isHostedCluster, isKubeBlocksCluster, isNamespace } from '../kinds.ts';
+import { isHostedCluster, isKubeBlocksCluster, isNamespace, kindTest } from '../kinds.ts';
 import { doomedItems, type Fates, type Situation } from '../situation.ts';
 
 const SYSTEM_NAMESPACES = ['default', 'kube-system', 'kube-public', 'kube-node-lease'];
 const CLOUD_PLATFORMS = ['AWS', 'Azure', 'PowerVS'];
+const isProject = kindTest('Project.project.openshift.io');
 
 export function refuseSystemNamespace(name: string): Blocker | undefined {
   if (!SYSTEM_NAMESPACES.includes(name)) return undefined;
@@ -16,6 +17,10 @@ export function refuseSystemNamespace(name: string): Blocker | undefined {
 
 function refuse({ request }: Situation, item: Item): Blocker | undefined {
   if (isNamespace(item)) return refuseSystemNamespace(item.name);
+  if (isProject(item)) {
+    const message = `${describe(item)} stands for a Namespace, whose contents would go unseen`;
+    return { cause: 'protected', message, fix: `winddown destroy namespace ${quote(item.name)}` };
+  }
   const spec = item.body?.spec;
   if (isKubeBlocksCluster(item) && spec?.terminationPolicy === 'DoNotTerminate') {
     return {
