@@ -1,6 +1,7 @@
 import { MARK } from '../model/outcomes.ts';
 import { describe } from '../model/ref.ts';
 import type { StepResult } from '../model/run.ts';
+import { someOf } from '../model/text.ts';
 import { digestOf } from '../planning/digest.ts';
 import { isContainer } from '../planning/kinds.ts';
 import type { Turn } from './turn.ts';
@@ -25,10 +26,10 @@ export async function awaitLateApproval(turn: Turn): Promise<StepResult | undefi
 
   const { playbook, call } = turn;
   const digest = digestOf(playbook, call.lateCloud);
-  const more = late.length > 10 ? ` and ${late.length - 10} more` : '';
+
   const blocker = {
     cause: 'late-approval',
-    message: `not in the approved plan: ${late.slice(0, 10).join(', ')}${more}`,
+    message: `not in the approved plan: ${someOf(late, 10)}`,
     fix: `winddown approve ${call.run.name} --digest ${digest}`,
     risk: 'What they hold is deleted.',
   };

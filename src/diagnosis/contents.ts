@@ -1,6 +1,6 @@
 import type { Item, Json } from '../kube/item.ts';
 import type { Reader } from '../kube/reader.ts';
-import { kindKey } from '../model/ref.ts';
+import { unreadName } from '../model/text.ts';
 import { isNamespace } from '../planning/kinds.ts';
 import { holdsObjects } from '../planning/rules/unread.ts';
 
@@ -38,6 +38,6 @@ export async function contentsOf(reader: Reader, container: Item): Promise<Conte
   );
   return {
     items: lists.flatMap((items) => items ?? []),
-    unread: unread.map((each) => (each.kind ? kindKey(each) : each.group)),
+    unread: unread.map(unreadName),
   };
 }

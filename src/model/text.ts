@@ -1,4 +1,4 @@
-import { type Ref, resourceKey } from './ref.ts';
+import { type GroupKind, kindKey, type Ref, resourceKey } from './ref.ts';
 
 /** One shell word that means exactly `text`. */
 export const quote = (text: string): string =>
@@ -16,3 +16,6 @@ export const flagName = (field: string): string =>
 /** `a, b, c and 4 more`. */
 export const someOf = (names: string[], most = 3): string =>
   names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
+
+/** The kind that could not be listed, or its group if all of that is unread. */
+export const unreadName = (unread: GroupKind): string => (unread.kind ? kindKey(unread) : unread.group);

@@ -1,7 +1,7 @@
 import prettyMs from 'pretty-ms';
 import type { Explanation } from '../../model/explanation.ts';
-import { describe, kindKey } from '../../model/ref.ts';
-import { someOf } from '../../model/text.ts';
+import { describe } from '../../model/ref.ts';
+import { someOf, unreadName } from '../../model/text.ts';
 import { type Line, table } from '../terminal.ts';
 import { renderBlockers } from './blockers.ts';
 
@@ -11,7 +11,7 @@ export function renderExplanation({ run, phase, objects, blockers, notes, unread
   const rows = objects.flatMap((object) =>
     object.since ? [[describe(object), `terminating for ${ageOf(object.since)}`]] : [],
   );
-  const kinds = unread.map((each) => (each.kind ? kindKey(each) : each.group));
+  const kinds = unread.map(unreadName);
   const quiet = !run && objects.length === 0 && blockers.length === 0;
   return [
     ...(run ? [[`Run ${run} `, ['bold', String(phase)]] satisfies Line] : table(rows)),

@@ -5,10 +5,10 @@ export const FEW = 5;
 
 export const shortName = ({ namespace, name }: ObjectName): string => (namespace ? `${namespace}/${name}` : name);
 
-export function someNames(objects: ObjectName[], most = 3): string {
-  const more = objects.length > most ? `, +${objects.length - most} more` : '';
-  return objects.slice(0, most).map(shortName).join(', ') + more;
-}
+export const abridged = (names: string[], most: number): string =>
+  names.slice(0, most).join(', ') + (names.length > most ? `, +${names.length - most} more` : '');
+
+export const someNames = (objects: ObjectName[], most = 3): string => abridged(objects.map(shortName), most);
 
 export const byKind = <Object extends ObjectName>(objects: Object[]): [string, Object[]][] => [
   ...Map.groupBy(objects, (object) => object.kind),

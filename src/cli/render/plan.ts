@@ -1,8 +1,8 @@
 import type { Plan, PlannedObject } from '../../model/plan.ts';
 import { kindKey } from '../../model/ref.ts';
-import { count } from '../../model/text.ts';
+import { count, unreadName } from '../../model/text.ts';
 import { type Line, type Span, table } from '../terminal.ts';
-import { byKind, FEW, shortName, someNames } from './groups.ts';
+import { abridged, byKind, FEW, shortName, someNames } from './groups.ts';
 
 const VERBS = {
   delete: ['red', 'delete'],
@@ -89,10 +89,8 @@ export function renderPlan(plan: Plan): Line[] {
   const going = objects.length - kept.length;
   const ownSteps = steps.filter(({ type }) => type === 'guard' || type === 'hook' || type === 'release');
   const unreadKinds = [...Map.groupBy(unread, ({ reason }) => reason)].map(([reason, kinds]): Line => {
-    const names = [...new Set(kinds.map((each) => (each.kind ? kindKey(each) : each.group)))];
-    return [
-      `  ${names.slice(0, FEW).join(', ')}${names.length > FEW ? `, +${names.length - FEW} more` : ''}: ${reason}`,
-    ];
+    const names = [...new Set(kinds.map(unreadName))];
+    return [`  ${abridged(names, FEW)}: ${reason}`];
   });
   const isAbridged =
     wavesOf(plan).some(([, some]) => rows(some, FEW).length < some.length) || kept.length > FEW_NOTABLE;

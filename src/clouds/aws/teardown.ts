@@ -1,5 +1,6 @@
 import type { CloudResource } from '../../model/cloud.ts';
 import { BlockedError, messageOf } from '../../model/errors.ts';
+import { someOf } from '../../model/text.ts';
 import { cloudKey } from '../drain.ts';
 import type { Account } from './clients.ts';
 import { codeOf, unlessGone } from './errors.ts';
@@ -54,7 +55,7 @@ async function removeOne(kind: Kind, account: Account, resource: CloudResource):
     // The look-up only improves the sentence; without it, AWS's own reason is given.
     const holders = [...new Set(await kind.holders?.(account, resource).catch(() => []))];
     if (holders.length === 0) return [`${name} could not be deleted: ${reason}`];
-    const more = holders.length > MAX_HOLDERS_NAMED ? ` and ${holders.length - MAX_HOLDERS_NAMED} more` : '';
-    return [`${name} is held by ${holders.slice(0, MAX_HOLDERS_NAMED).join(', ')}${more} (${codeOf(error)})`];
+
+    return [`${name} is held by ${someOf(holders, MAX_HOLDERS_NAMED)} (${codeOf(error)})`];
   }
 }

@@ -1,5 +1,6 @@
 import type { CloudResource } from '../../model/cloud.ts';
 import { BlockedError } from '../../model/errors.ts';
+import { someOf } from '../../model/text.ts';
 import { generatedGroups, mainGroup, same } from './names.ts';
 import { contraryTag, evidenceFor, tagEvidence } from './ownership.ts';
 import { holdsData, kindOf } from './resource-types.ts';
@@ -96,5 +97,4 @@ function found(
   };
 }
 
-const sample = (names: string[]): string =>
-  names.slice(0, 5).join(', ') + (names.length > 5 ? ` and ${names.length - 5} more` : '');
+const sample = (names: string[]): string => someOf(names, 5);

@@ -1,6 +1,6 @@
 import type { Blocker } from '../../model/blocker.ts';
 import type { Unread } from '../../model/plan.ts';
-import { kindKey } from '../../model/ref.ts';
+import { someOf, unreadName } from '../../model/text.ts';
 import { isCrd, isNamespace } from '../kinds.ts';
 import { resourceOfCrd } from '../operators.ts';
 import { doomedItems, type Fates, type Situation } from '../situation.ts';
@@ -20,12 +20,11 @@ export function refuseUnread({ request, scope, unread, namedNamespaces }: Situat
     scope.exhaustiveIn === '' || crdGroups.has(group) || namespaces.has(namespace) || (!kind && namespaces.size > 0);
   const hiding = unread.filter((each) => holdsObjects(each) && couldHide(each));
   if (hiding.length === 0) return [];
-  const names = hiding.slice(0, 5).map((each) => `${each.kind ? kindKey(each) : each.group} (${each.reason})`);
-  const more = hiding.length > names.length ? ` and ${hiding.length - names.length} more` : '';
+  const names = hiding.map((each) => `${unreadName(each)} (${each.reason})`);
   return [
     {
       cause: 'unread',
-      message: `the scope could hold objects that cannot be listed: ${names.join(', ')}${more}`,
+      message: `the scope could hold objects that cannot be listed: ${someOf(names, 5)}`,
       fix: 'Make them readable, or pass --allow-unread to go on without seeing them.',
     },
   ];
