@@ -5,7 +5,7 @@ import type { z } from 'zod';
 import { InputError, messageOf } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import { parseDocuments, parseManifests } from '../model/manifests.ts';
-import { parseInput } from '../model/request.ts';
+import { parseFrom } from '../model/request.ts';
 import type { ManifestObject } from '../model/targets.ts';
 
 const STDIN = '-';
@@ -40,12 +40,7 @@ export async function readDocument(path: string): Promise<unknown> {
 
 /** A configuration file. An error names the file and the field. */
 export async function readSettings<Schema extends z.ZodType>(path: string, schema: Schema): Promise<z.infer<Schema>> {
-  const document = await readDocument(path);
-  try {
-    return parseInput(schema, document);
-  } catch (error) {
-    throw new InputError(`${labelOf(path)}: ${messageOf(error)}`);
-  }
+  return parseFrom(labelOf(path), schema, await readDocument(path));
 }
 
 async function filesAt(path: string, recursive: boolean): Promise<string[]> {

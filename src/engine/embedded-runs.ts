@@ -80,12 +80,7 @@ export class EmbeddedRuns {
   }
 
   async #start(request: Request, options: StartOptions, caller: Caller): Promise<Started> {
-    const cluster = await this.#grants
-      .connect(caller)
-      .identify()
-      .catch((error: unknown) => {
-        throw error instanceof TransientError ? new InputError(error.message) : error;
-      });
+    const cluster = await this.#grants.connect(caller).identifyGiven();
     let name = '';
     try {
       const started = await this.#runs.start(request, { ...options, cluster }, (run) => {

@@ -1,4 +1,4 @@
-import { BlockedError, TransientError } from '../model/errors.ts';
+import { BlockedError, InputError, TransientError } from '../model/errors.ts';
 import { fingerprint } from '../model/identity.ts';
 import type { ClusterInfo } from '../model/plan.ts';
 import { describe, type GroupKind, kindKey, type Ref, resourceKey } from '../model/ref.ts';
@@ -62,6 +62,13 @@ export class Kube {
     });
     const server = cluster.server.replace(/\/\/[^/]*@/, '//');
     return { id: system?.uid ?? (await this.#addressId()), server, name: context, namespace };
+  }
+
+  /** As `identify`, at a command's first contact: a cluster that cannot be reached at all is bad input. */
+  identifyGiven(): Promise<ClusterInfo> {
+    return this.identify().catch((error: unknown) => {
+      throw error instanceof TransientError ? new InputError(error.message) : error;
+    });
   }
 
   /** Throws unless this is the cluster with that identity. */

@@ -4,7 +4,7 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { InputError, messageOf } from '../model/errors.ts';
 import { parseDocuments } from '../model/manifests.ts';
-import { parseInput } from '../model/request.ts';
+import { parseFrom } from '../model/request.ts';
 
 export type Env = Record<string, string | undefined>;
 
@@ -89,14 +89,6 @@ function readKubeconfig(path: string): KubeconfigFile {
   return { ...(parseDocuments(text, path)[0]?.value as object), path };
 }
 
-function read<Schema extends z.ZodType>(schema: Schema, value: unknown, what: string): z.infer<Schema> {
-  try {
-    return parseInput(schema, value);
-  } catch (error) {
-    throw new InputError(`${what}: ${messageOf(error)}`);
-  }
-}
-
 function inCluster(env: Env, lookedAt: string[]): ClusterConfig {
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = env;
   const directory = env.WINDDOWN_SERVICE_ACCOUNT_DIR ?? SERVICE_ACCOUNT;
@@ -132,14 +124,17 @@ export function loadClusterConfig(choice: ClusterChoice, env: Env): ClusterConfi
     for (const { path, [`${key}s` as string]: entries } of files) {
       const entry = Array.isArray(entries) && entries.find((named) => Name.safeParse(named?.name).data === name);
       if (entry)
-        return [read(ENTRIES[key], entry[key] ?? {}, `${key} "${name}" in ${path}`) as Entries[Key], dirname(path)];
+        return [
+          parseFrom(`${key} "${name}" in ${path}`, ENTRIES[key], entry[key] ?? {}) as Entries[Key],
+          dirname(path),
+        ];
     }
     throw new InputError(`${key} "${name}" is not in ${where}`);
   };
 
   const current = choice.context ?? files.find((file) => file['current-context'])?.['current-context'];
   if (!current) throw new InputError(`${where} sets no current context: pass --context`);
-  const name = read(Name, current, `current-context in ${where}`);
+  const name = parseFrom(`current-context in ${where}`, Name, current);
   const [context] = find('context', name);
   const [cluster, clusterDirectory] = find('cluster', context.cluster);
   const [user, userDirectory] = context.user ? find('user', context.user) : [{} as Entries['user'], ''];

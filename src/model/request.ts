@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { toDotPath } from 'zod/v4/core';
 import { Duration } from './duration.ts';
-import { InputError } from './errors.ts';
+import { InputError, messageOf } from './errors.ts';
 import { MARKER_FAMILIES } from './markers.ts';
 import { Target } from './targets.ts';
 
@@ -54,4 +54,13 @@ export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unkn
     .slice(0, 5)
     .map((issue) => (issue.path.length > 0 ? `${toDotPath(issue.path)}: ${issue.message}` : issue.message));
   throw new InputError(problems.join('; '), { cause: result.error });
+}
+
+/** Like `parseInput`, with an error that begins by saying where the input came from. */
+export function parseFrom<Schema extends z.ZodType>(source: string, schema: Schema, input: unknown): z.infer<Schema> {
+  try {
+    return parseInput(schema, input);
+  } catch (error) {
+    throw new InputError(`${source}: ${messageOf(error)}`);
+  }
 }

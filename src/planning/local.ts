@@ -1,7 +1,6 @@
 import { type CloudCredentials, cleanupOpener } from '../clouds/open.ts';
 import { Kube } from '../kube/kube.ts';
 import type { ClusterConfig } from '../kube/kubeconfig.ts';
-import { InputError, TransientError } from '../model/errors.ts';
 import type { ClusterInfo, Plan } from '../model/plan.ts';
 import type { Request } from '../model/request.ts';
 import { toPlan } from '../model/views.ts';
@@ -16,9 +15,7 @@ export async function withCluster<Result>(
   const done = new AbortController();
   const kube = Kube.connect(config, env).until(done.signal);
   try {
-    const cluster = await kube.identify().catch((error: unknown) => {
-      throw error instanceof TransientError ? new InputError(error.message) : error;
-    });
+    const cluster = await kube.identifyGiven();
     return await work(kube, cluster);
   } finally {
     done.abort();

@@ -2,8 +2,8 @@ import pMap from 'p-map';
 import type { z } from 'zod';
 import type { Cleanup, CleanupSession, CloudAccess } from '../clouds/cleanup.ts';
 import type { CloudResource } from '../model/cloud.ts';
-import { BlockedError, InputError, messageOf } from '../model/errors.ts';
-import { parseInput } from '../model/request.ts';
+import { BlockedError } from '../model/errors.ts';
+import { parseFrom } from '../model/request.ts';
 
 const CONCURRENCY = 8;
 
@@ -38,13 +38,7 @@ function withScope<Scope>(
   schema: z.ZodType<Scope>,
   open: (context: CleanupContext<Scope>) => Promise<CleanupSession>,
 ): Cleanup {
-  const parse = (input: unknown): Scope => {
-    try {
-      return parseInput(schema, input);
-    } catch (error) {
-      throw new InputError(`cleanups: bad scope: ${messageOf(error)}`);
-    }
-  };
+  const parse = (input: unknown): Scope => parseFrom('cleanups: bad scope', schema, input);
   return { open: async (input, access, signal) => open({ ...access, scope: parse(input), signal }) };
 }
 
