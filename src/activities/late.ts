@@ -1,3 +1,4 @@
+import { cloudKey } from '../model/cloud.ts';
 import { MARK } from '../model/outcomes.ts';
 import { describe } from '../model/ref.ts';
 import type { StepResult } from '../model/run.ts';
@@ -14,7 +15,7 @@ function unapproved({ playbook, marks, call }: Turn): string[] {
     // Where an operator does the deleting, there is nothing for us to hold back.
     .filter((entry) => entry.action !== 'await' || entry.via === 'owner');
   const cloud = call.lateCloud.slice(approvedCloud).filter((resource) => resource.data);
-  return [...objects.map(describe), ...cloud.map(({ type, id }) => `${type} ${id}`)];
+  return [...objects.map(describe), ...cloud.map(cloudKey)];
 }
 
 /** A late volume, backup, bucket, Namespace or CRD holds the whole run until it is approved, kept or gone. */

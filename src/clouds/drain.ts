@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CloudResource } from '../model/cloud.ts';
+import { cloudKey } from '../model/cloud.ts';
 import type { CleanupSession } from './cleanup.ts';
 
 export interface Drained {
@@ -11,8 +12,6 @@ export interface Drained {
   /** Fewer remain than at the first look. */
   progressed: boolean;
 }
-
-export const cloudKey = (resource: CloudResource): string => `${resource.type} ${resource.id}`;
 
 /** Deletes a stage's known resources until a fresh look is empty, finds something new, or patience runs out. */
 export async function drainStage(

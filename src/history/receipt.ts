@@ -1,3 +1,4 @@
+import { type CloudResource, cloudKey } from '../model/cloud.ts';
 import { isFinal } from '../model/phase.ts';
 import type { Playbook } from '../model/plan.ts';
 import { RunSummary, type Status } from '../model/receipt.ts';
@@ -36,8 +37,8 @@ function lastState({ executions }: RunExport): RunState {
     const call = firstOf(attributesOf(events[Number(completed.scheduledEventId) - 1], 'activityTaskScheduled')?.input);
     state.playbook = (answer.revised ?? answer).playbook ?? state.playbook;
     state.outcomes = (answer.revised ?? answer).outcomes ?? state.outcomes;
-    const isNew = ({ type, id }: { type: string; id: string }): boolean =>
-      !state.lateCloud.some((known) => known.type === type && known.id === id);
+    const isNew = (found: CloudResource): boolean =>
+      !state.lateCloud.some((known) => cloudKey(known) === cloudKey(found));
     state.lateCloud.push(...(answer.lateCloud ?? []).filter(isNew));
     if (answer.done && call?.step) state.done.push(call.step);
   }

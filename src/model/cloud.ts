@@ -13,3 +13,5 @@ export const CloudResource = z.object({
   detail: z.record(z.string(), z.string()).optional(),
 });
 export type CloudResource = z.infer<typeof CloudResource>;
+
+export const cloudKey = ({ type, id }: CloudResource): string => `${type} ${id}`;

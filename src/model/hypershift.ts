@@ -14,6 +14,12 @@ export const HYPERSHIFT_PLATFORMS = [
 ] as const;
 export type HypershiftPlatform = (typeof HYPERSHIFT_PLATFORMS)[number];
 
+/** Cloud resources are found by it, so it must be neither empty nor a pattern. */
+export const InfraId = z
+  .string()
+  .max(253)
+  .regex(/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/, 'must be lower-case letters, digits and inner dashes');
+
 const Subdomain = z
   .string()
   .max(253)

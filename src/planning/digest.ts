@@ -1,3 +1,4 @@
+import { cloudKey } from '../model/cloud.ts';
 import { fingerprint, identify } from '../model/identity.ts';
 import type { PlannedCloudResource, Playbook } from '../model/plan.ts';
 
@@ -10,6 +11,6 @@ export function digestOf(
   const fates = objects
     .filter((entry) => !entry.churns)
     .map(({ uid, action }) => `${uid} ${action === 'keep' ? 'stays' : 'goes'}`);
-  const cloudData = [...cloud, ...lateCloud].filter(({ data }) => data).map(({ type, id }) => `${type} ${id}`);
+  const cloudData = [...cloud, ...lateCloud].filter(({ data }) => data).map(cloudKey);
   return fingerprint([identify(request, cluster).scope, cleanups, fates.sort(), cloudData.sort()]);
 }

@@ -1,6 +1,7 @@
 import type { CleanupSession } from '../../src/clouds/cleanup.ts';
-import { cloudKey, drainStage } from '../../src/clouds/drain.ts';
+import { drainStage } from '../../src/clouds/drain.ts';
 import type { CloudResource } from '../../src/model/cloud.ts';
+import { cloudKey } from '../../src/model/cloud.ts';
 
 export interface CleanupResult {
   /** What the look before the first change found. */

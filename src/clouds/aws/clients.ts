@@ -6,6 +6,7 @@ import { RAM } from '@aws-sdk/client-ram';
 import { Route53 } from '@aws-sdk/client-route-53';
 import { S3 } from '@aws-sdk/client-s3';
 import { STS } from '@aws-sdk/client-sts';
+import { Throttle } from '../../kube/throttle.ts';
 import type { CloudAccess } from '../cleanup.ts';
 import { classify } from './errors.ts';
 
@@ -39,37 +40,19 @@ const PERMISSIONS: Record<string, string> = {
   's3:DeleteObjects': 's3:DeleteObjectVersion',
 };
 
-type Limit = <T>(task: () => Promise<T>) => Promise<T>;
-
-function limitTo(slots: number): Limit {
-  const waiting: (() => void)[] = [];
-  let free = slots;
-  return async (task) => {
-    if (free > 0) free--;
-    else await new Promise<void>((resolve) => waiting.push(resolve));
-    try {
-      return await task();
-    } finally {
-      const next = waiting.shift();
-      if (next) next();
-      else free++;
-    }
-  };
-}
-
 /** Makes a session's clients, which share one cap on calls in flight and stop sending once `signal` aborts. */
 export class Clients {
   readonly #region: string;
   readonly #env: CloudAccess['env'];
   readonly #signal: AbortSignal;
-  readonly #limit: Limit;
+  readonly #throttle: Throttle;
   readonly #made: { destroy(): void }[] = [];
 
   constructor(region: string, env: CloudAccess['env'], signal: AbortSignal, concurrency: number) {
     this.#region = region;
     this.#env = env;
     this.#signal = signal;
-    this.#limit = limitTo(concurrency);
+    this.#throttle = new Throttle(concurrency);
   }
 
   sts(keys: KeySource): STS {
@@ -123,7 +106,7 @@ export class Clients {
   #guard<Client extends { middlewareStack: unknown; destroy(): void }>(client: Client, service: string): Client {
     // Every client has the same stack; only the types of its inputs and outputs differ.
     const stack = client.middlewareStack as STS['middlewareStack'];
-    const serviceLimit = limitTo(SERVICE_CAPS[service] ?? Number.POSITIVE_INFINITY);
+    const serviceThrottle = new Throttle(SERVICE_CAPS[service] ?? Number.POSITIVE_INFINITY);
     stack.add(
       (next, { commandName = '' }) =>
         (args) =>
@@ -136,8 +119,8 @@ export class Clients {
     // This step runs once per attempt, so no slot is held during a backoff or while credentials are fetched.
     stack.add(
       (next) => (args) =>
-        serviceLimit(() =>
-          this.#limit(() => {
+        serviceThrottle.run(() =>
+          this.#throttle.run(() => {
             this.#signal.throwIfAborted();
             return next(args);
           }),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { InfraId } from '../../model/hypershift.ts';
 
 const domain = z.string().regex(/^[\w-]+(\.[\w-]+)*\.?$/, 'must be a DNS name');
 
@@ -7,10 +8,7 @@ export const AwsScope = z.object({
   name: domain,
   namespace: z.string().min(1),
   // EC2 filters read * and ? as wildcards, and an empty ID would be a prefix of every name.
-  infraId: z
-    .string()
-    .max(253)
-    .regex(/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/, 'must be lower-case letters, digits and inner dashes'),
+  infraId: InfraId,
   region: z.string().regex(/^[a-z]+(-[a-z]+)+-\d+$/, 'must be a region such as us-east-1'),
   /** Nobody chose the region, so finding nothing there is refused. Set it only when planning. */
   regionDefaulted: z.boolean().optional(),

@@ -1,7 +1,7 @@
 import type { CloudResource } from '../../model/cloud.ts';
+import { cloudKey } from '../../model/cloud.ts';
 import { BlockedError, messageOf } from '../../model/errors.ts';
 import { someOf } from '../../model/text.ts';
-import { cloudKey } from '../drain.ts';
 import type { Account } from './clients.ts';
 import { codeOf, unlessGone } from './errors.ts';
 import { type Context, each, type Kind } from './kind.ts';

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { InfraId } from '../../model/hypershift.ts';
 
 export const AzureCloud = z.enum([
   'AzurePublicCloud',
@@ -13,10 +14,7 @@ const GroupName = z.string().regex(/^[\p{L}\p{N}_().-]{1,90}(?<!\.)$/u, 'must be
 
 export const AzureScope = z.object({
   name: z.string().regex(/^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$/, 'must be the name of a HostedCluster'),
-  infraId: z
-    .string()
-    .max(253)
-    .regex(/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/, 'must be lower-case letters, digits and inner dashes'),
+  infraId: InfraId,
   /** Recorded only: resource groups are found wherever they are. */
   location: z.string(),
   cloud: AzureCloud.optional(),

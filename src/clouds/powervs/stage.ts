@@ -1,5 +1,6 @@
 import pMap from 'p-map';
 import type { CloudResource } from '../../model/cloud.ts';
+import { cloudKey } from '../../model/cloud.ts';
 import { BlockedError, TransientError } from '../../model/errors.ts';
 import type { CleanupStage } from '../cleanup.ts';
 import type { Context } from './account.ts';
@@ -34,7 +35,7 @@ export function detailOf({ type, id, detail }: CloudResource, key: string): stri
 }
 
 async function removeOne(context: Context, stage: Stage, resource: CloudResource): Promise<string[]> {
-  const subject = `${resource.type} ${resource.id}`;
+  const subject = cloudKey(resource);
   const heldBy = (holders: string[] = []) => (holders.length ? [`${subject} is held by ${holders.join(', ')}`] : []);
   try {
     return heldBy(await unlessGone(stage.remove(context, resource)));

@@ -1,13 +1,12 @@
 import type { Item } from '../../../kube/item.ts';
 import { BlockedError, InputError } from '../../../model/errors.ts';
 import type { HypershiftTarget } from '../../../model/hypershift.ts';
+import { InfraId } from '../../../model/hypershift.ts';
 import { flagName, quote } from '../../../model/text.ts';
 
 type TextField = {
   [Field in keyof HypershiftTarget]-?: string extends HypershiftTarget[Field] ? Field : never;
 }[keyof HypershiftTarget];
-
-const INFRA_ID = /^[a-z0-9]([-a-z0-9]{0,251}[a-z0-9])?$/;
 
 /** Settles each setting: the HostedCluster's spec first, then the flag, then the default. */
 export class Inputs {
@@ -48,7 +47,7 @@ export class Inputs {
   /** Every cloud resource is found by this, so an empty or odd one could match a neighbour's. */
   infraId(): string {
     const infraId = this.optional('infraId', this.#root?.body?.spec?.infraID);
-    if (infraId && INFRA_ID.test(infraId)) return infraId;
+    if (infraId && InfraId.safeParse(infraId).success) return infraId;
     const cluster = `HostedCluster ${this.#target.namespace}/${this.#target.name}`;
     const [message, fix] = infraId
       ? [`${JSON.stringify(infraId)} is not an infra ID`, 'It has only lower-case letters, digits and inner dashes.']
