@@ -4,8 +4,8 @@ import type { Item } from '../kube/item.ts';
 import type { ListOptions } from '../kube/kube.ts';
 import { InputError, messageOf } from '../model/errors.ts';
 import { HOLD } from '../model/markers.ts';
-import { type GroupKind, kindKey, resourceKey } from '../model/ref.ts';
-import { isNamespace } from '../planning/kinds.ts';
+import { kindKey, resourceKey } from '../model/ref.ts';
+import { inGroup, isNamespace } from '../planning/kinds.ts';
 import { isMandatory } from '../planning/targets/kyma-module.ts';
 import type { Config, Entry } from './config.ts';
 import { heldBy, isOptedIn } from './marks.ts';
@@ -20,8 +20,6 @@ export interface Watched {
   qualifies(root: Item): boolean;
   requestFor(root: Item): Request;
 }
-
-const inGroup = (group: string, ...kinds: string[]): GroupKind[] => kinds.map((kind) => ({ group, kind }));
 
 const ROOT_KINDS = {
   'kyma-module': inGroup('operator.kyma-project.io', 'ModuleReleaseMeta', 'ModuleTemplate'),

@@ -66,6 +66,11 @@ export class Graph {
     return this.#dependents.get(uid) ?? [];
   }
 
+  /** The PersistentVolume that a claim names, if it was observed. */
+  volumeOf(claim: Item): Item | undefined {
+    return this.named({ group: '', kind: 'PersistentVolume', namespace: '', name: claim.body?.spec?.volumeName ?? '' });
+  }
+
   /** The objects in a Namespace, or the instances of a CRD. */
   contentsOf(container: Item): Item[] {
     if (isNamespace(container)) return this.#byNamespace.get(container.name) ?? [];

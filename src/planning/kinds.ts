@@ -1,5 +1,7 @@
 import { type GroupKind, kindKey } from '../model/ref.ts';
 
+export const inGroup = (group: string, ...kinds: string[]): GroupKind[] => kinds.map((kind) => ({ group, kind }));
+
 /** A test for any of these kinds, each given as `Kind.group`. */
 export function kindTest(...keys: string[]): (object: GroupKind) => boolean {
   const kinds = new Set(keys.map((key) => key.split('.')[0]));

@@ -1,7 +1,7 @@
 import type { Item, Json } from '../kube/item.ts';
 import { type GroupKind, kindKey, type Ref } from '../model/ref.ts';
 import { closure, Graph } from './graph.ts';
-import { isClaim, kindTest, RBAC } from './kinds.ts';
+import { inGroup, isClaim, kindTest, RBAC } from './kinds.ts';
 
 export const CLUSTER_FINALIZER = 'cluster.kubeblocks.io/finalizer';
 export const DATA_PROTECTION_FINALIZER = 'dataprotection.kubeblocks.io/finalizer';
@@ -11,7 +11,6 @@ export const COMPONENT_NAME = 'apps.kubeblocks.io/component-name';
 export const SHARDING_NAME = 'apps.kubeblocks.io/sharding-name';
 const CLUSTER_UID = 'dataprotection.kubeblocks.io/cluster-uid';
 
-const inGroup = (group: string, ...kinds: string[]): GroupKind[] => kinds.map((kind) => ({ group, kind }));
 const anyOf = (kinds: GroupKind[]) => kindTest(...kinds.map(kindKey));
 
 const BACKUPS = inGroup('dataprotection.kubeblocks.io', 'Backup');

@@ -68,16 +68,13 @@ export async function readDesired(
 
   const survivors: Desired['survivors'] = (omitted) => {
     const graph = new Graph(omitted);
-    const volumeOf = ({ body }: Item): Item[] =>
-      [graph.named({ group: '', kind: 'PersistentVolume', namespace: '', name: body?.spec?.volumeName })].flatMap(
-        (volume) => volume ?? [],
-      );
+
     // Unlike other survivors they do not keep what their dependents mount: an old ReplicaSet names old ConfigMaps.
     return [record, ...standing].flatMap((item) => {
       const needs = [
         ...graph.containersOf(item),
         ...mountsOf(graph, item),
-        ...volumeOf(item),
+        ...[graph.volumeOf(item) ?? []].flat(),
         ...dependenciesOf({ graph, members: new Map() }, item).found,
       ];
       const reason = `needed by ${describe(item)}, which ${item === record ? 'is the inventory' : 'is still desired'}`;

@@ -13,6 +13,5 @@ const isRetained = (volume: Item | undefined): boolean =>
 export function losesData(graph: Graph, item: Item): boolean {
   if (isVolume(item)) return !isRetained(item);
   if (!isClaim(item)) return STORES_DATA.test(item.kind) && !STORES_NONE.test(`${item.kind}.${item.group}`);
-  const name = item.body?.spec?.volumeName ?? '';
-  return !isRetained(graph.named({ group: '', kind: 'PersistentVolume', namespace: '', name }));
+  return !isRetained(graph.volumeOf(item));
 }

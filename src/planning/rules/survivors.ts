@@ -10,11 +10,10 @@ import { mountsOf } from '../workloads.ts';
 function needsOf(situation: Situation, item: Item, { doomed }: Fates): [Item[], string][] {
   const { graph, templateClaims } = situation;
   const claim = isVolume(item) ? graph.get(item.body?.spec?.claimRef?.uid) : undefined;
-  const volumeName = isClaim(item) ? item.body?.spec?.volumeName : undefined;
-  const volume = volumeName && graph.named({ group: '', kind: 'PersistentVolume', namespace: '', name: volumeName });
+  const volume = isClaim(item) ? graph.volumeOf(item) : undefined;
   return [
     [graph.containersOf(item).filter((container) => doomed.has(container.uid)), 'holds'],
-    [[claim, volume].filter(Boolean), 'bound to'],
+    [[claim, volume].filter((each) => each !== undefined), 'bound to'],
     [graph.dependentsOf(item.uid), 'owned by'],
     [[...mountsOf(graph, item), ...templateClaims.of(item)], 'used by'],
     [dependenciesOf(situation, item).found, 'needed by'],

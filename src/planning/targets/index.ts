@@ -1,4 +1,3 @@
-import { InputError } from '../../model/errors.ts';
 import type { Target, TargetOf } from '../../model/targets.ts';
 import type { Scope, TargetContext, TargetPlanner } from '../scope.ts';
 import { appmesh } from './appmesh.ts';
@@ -12,7 +11,7 @@ import { namespace } from './namespace.ts';
 import { objects } from './objects.ts';
 import { selector } from './selector.ts';
 
-const TARGETS: { [Type in Target['type']]?: TargetPlanner<TargetOf<Type>> } = {
+const TARGETS: { [Type in Target['type']]: TargetPlanner<TargetOf<Type>> } = {
   hypershift,
   appmesh,
   kubeblocks,
@@ -27,8 +26,8 @@ const TARGETS: { [Type in Target['type']]?: TargetPlanner<TargetOf<Type>> } = {
 
 export function scopeOf(context: Omit<TargetContext, 'namespace'>): Promise<Scope> {
   const { target } = context.request;
-  const planner = TARGETS[target.type] as TargetPlanner<Target> | undefined;
-  if (!planner) throw new InputError(`unknown target ${target.type}`);
+  const planner = TARGETS[target.type] as TargetPlanner<Target>;
+
   const given = 'namespace' in target ? target.namespace : undefined;
   return planner(target, { ...context, namespace: given ?? context.cluster.namespace });
 }
