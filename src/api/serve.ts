@@ -8,7 +8,7 @@ import { stopRequested } from '../ops/signals.ts';
 import { createApi } from './app.ts';
 import { loadTokens } from './tokens.ts';
 
-export interface ServeOptions extends Address, ClusterChoice {
+interface ServeOptions extends Address, ClusterChoice {
   tokensFile?: string;
   bodyLimitMiB: number;
 }

@@ -1,7 +1,7 @@
 import type { Command, Option } from 'commander';
 import { NAMED_TARGETS } from './request.ts';
 
-export type Candidate = [word: string, description?: string];
+type Candidate = [word: string, description?: string];
 
 const lineage = (command: Command): Command[] => [command, ...(command.parent ? lineage(command.parent) : [])];
 

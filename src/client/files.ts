@@ -13,7 +13,7 @@ const STDIN = '-';
 export const labelOf = (path: string): string => (path === STDIN ? 'stdin' : path);
 
 /** A file, or stdin for `-`. It stops reading at the size limit. */
-export async function readText(path: string, mostBytes: number = LIMITS.manifestBytes): Promise<string> {
+async function readText(path: string, mostBytes: number = LIMITS.manifestBytes): Promise<string> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   try {

@@ -3,7 +3,7 @@ import type { CloudResource } from '../model/cloud.ts';
 import { cloudKey } from '../model/cloud.ts';
 import type { CleanupSession } from './cleanup.ts';
 
-export interface Drained {
+interface Drained {
   /** What the last look found. Empty means that the stage is confirmed gone. */
   remaining: CloudResource[];
   /** Found, but not among the known resources. None of these has been touched. */

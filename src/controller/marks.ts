@@ -8,7 +8,7 @@ import { DECISIVE_KEYS, EXPIRES_AT } from '../model/markers.ts';
 
 export const OPT_IN = 'winddown.dev/teardown';
 /** Names the finalizer that the controller put on. One patch writes both. */
-export const HELD = 'winddown.dev/controller-finalizer';
+const HELD = 'winddown.dev/controller-finalizer';
 export const LAST_RUN = 'winddown.dev/run';
 
 export const isOptedIn = ({ labels, annotations }: Item): boolean =>

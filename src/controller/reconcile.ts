@@ -30,7 +30,7 @@ export interface Context {
 }
 
 /** When to look again without a change to the root: at a time, soon because its run is open, or never. */
-export type Next = number | 'follow' | undefined;
+type Next = number | 'follow' | undefined;
 
 const FIRST_RETRY_MS = 60_000;
 const LONGEST_RETRY_MS = 3600_000;

@@ -54,7 +54,7 @@ export async function stopProcess(
   }
 }
 
-export interface EngineStatus {
+interface EngineStatus {
   running: boolean;
   /** The worker's, then the server's. */
   pids: number[];

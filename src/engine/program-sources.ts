@@ -11,7 +11,7 @@ export interface Release {
   member?: string;
 }
 
-export interface ProgramSource {
+interface ProgramSource {
   version: string;
   /** conda-forge package specs. */
   conda: string[];

@@ -14,7 +14,7 @@ export interface EngineCall {
   caller?: Omit<Caller, 'env'>;
 }
 
-export interface WireError {
+interface WireError {
   name: string;
   message: string;
   blockers?: Blocker[];

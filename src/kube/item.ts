@@ -1,7 +1,7 @@
 import { groupOf, type Ref } from '../model/ref.ts';
 import type { Collection } from './discovery.ts';
 
-export interface OwnerReference {
+interface OwnerReference {
   apiVersion: string;
   kind: string;
   name: string;

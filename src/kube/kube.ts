@@ -19,7 +19,7 @@ export interface ListOptions {
   full?: boolean;
 }
 
-export type Propagation = 'Background' | 'Foreground' | 'Orphan';
+type Propagation = 'Background' | 'Foreground' | 'Orphan';
 
 /** A JSON merge patch. */
 export type Patch = { metadata?: Record<string, Json> } & Record<string, Json>;

@@ -7,7 +7,7 @@ import type { Kube, ListOptions } from './kube.ts';
 import { watch } from './watch.ts';
 
 /** `now` is whatever has the object's name: itself, a namesake, or nothing. */
-export type Sighting<Object extends Ref> = (object: Object, now: Item | undefined) => void;
+type Sighting<Object extends Ref> = (object: Object, now: Item | undefined) => void;
 
 const POLL_MS = 1000;
 

@@ -7,7 +7,7 @@ import { codeOf } from './errors.ts';
 import { type Item, type KubeObject, pathOf, toItem } from './item.ts';
 import { type Kube, type ListOptions, metadataOnly } from './kube.ts';
 
-export interface Watcher {
+interface Watcher {
   /** Everything that exists: first, and again after any gap in the stream. */
   listed(items: Item[]): void;
   changed(item: Item, deleted: boolean): void;

@@ -1,5 +1,5 @@
 export const MARKER_FAMILIES = ['winddown', 'cli-utils', 'helm', 'kapp', 'argocd', 'flux', 'kubeblocks'] as const;
-export type MarkerFamily = (typeof MARKER_FAMILIES)[number];
+type MarkerFamily = (typeof MARKER_FAMILIES)[number];
 
 export interface Marker {
   family: MarkerFamily;

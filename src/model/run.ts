@@ -33,7 +33,7 @@ export interface RunRef {
   cloudProfile?: string;
 }
 
-export interface RunSettings {
+interface RunSettings {
   autoApprove: boolean;
   expectPlan?: string;
   holdMs: number;
@@ -163,7 +163,7 @@ export interface Beat {
   failures: FailedAttempt[];
 }
 
-export type PlanResult = (PlanHead & { look: Look }) | { refusals: Blocker[] };
+type PlanResult = (PlanHead & { look: Look }) | { refusals: Blocker[] };
 
 export type Activities = Record<Step['type'], (call: StepCall) => Promise<StepResult>> & {
   identify(profile: { profile?: string }): Promise<ClusterInfo | { refusals: Blocker[] }>;

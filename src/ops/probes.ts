@@ -10,7 +10,7 @@ export interface Address {
   host?: string;
 }
 
-export interface Probes {
+interface Probes {
   metrics: Metrics;
   /** Throws if the process cannot do its work now. */
   check(): Promise<void>;

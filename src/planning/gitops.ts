@@ -61,7 +61,7 @@ export function deploysElsewhere({ body }: Item): boolean {
 }
 
 /** Helm reads `resource-policy` from its stored manifest, so the live object cannot vouch for a HelmRelease. */
-export function isSparedBy(manager: Item, item: Item): boolean {
+function isSparedBy(manager: Item, item: Item): boolean {
   if (manager.kind === 'Kustomization') return markersOf(item).some(({ family }) => family === 'flux');
   if (manager.kind !== 'Application') return false;
   const options = item.annotations['argocd.argoproj.io/sync-options']?.split(',').map((option) => option.trim());

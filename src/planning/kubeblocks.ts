@@ -43,7 +43,7 @@ export const isBackup = anyOf(BACKUPS);
 export const isComponent = anyOf(COMPONENTS);
 export const isInstanceSet = anyOf(INSTANCE_SETS);
 export const isSet = anyOf(SETS);
-export const isAccess = anyOf(ACCESS);
+const isAccess = anyOf(ACCESS);
 /** What Halt preserves for a later Cluster of the same name. */
 export const isState = anyOf(STATE);
 /** What Halt has no opinion on, and Delete deletes. */

@@ -5,7 +5,7 @@ import type { Playbook } from '../model/plan.ts';
 import { describeSome, nameKey, type Ref, resourceKey } from '../model/ref.ts';
 import { RBAC } from './kinds.ts';
 
-export interface Need {
+interface Need {
   verb: string;
   object: Ref;
 }

@@ -16,7 +16,7 @@ import { isPinned, type Member, type Scope } from './scope.ts';
 import { isFixed } from './steps.ts';
 import { scopeOf } from './targets/index.ts';
 
-export interface Review {
+interface Review {
   /** Its entries have the positions that they had before. */
   playbook: Playbook;
   outcomes: string;

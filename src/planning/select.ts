@@ -2,7 +2,7 @@ import type { Item, Json } from '../kube/item.ts';
 import type { Reader } from '../kube/reader.ts';
 import type { GroupKind, Ref } from '../model/ref.ts';
 
-export interface Selection {
+interface Selection {
   kinds: GroupKind[];
   /** Empty: everywhere. */
   namespace: string;

@@ -25,7 +25,7 @@ export async function readsOrRefuses<Input>(
   expect(seen.size).toBe(2);
 }
 
-export const yamlSyntax = fc.constantFrom(...':-[]{}&*!|>"\'#%\n\t 0', '\n---\n', '<<: ', '~');
+const yamlSyntax = fc.constantFrom(...':-[]{}&*!|>"\'#%\n\t 0', '\n---\n', '<<: ', '~');
 
 /** `text` with a few characters overwritten. */
 export const damaged = (text: string, unit: fc.Arbitrary<string> = yamlSyntax) =>

@@ -9,7 +9,7 @@ import { AwsScope } from './scope.ts';
 import { DNS_STAGES, IAM_STAGES, REGIONAL_STAGES } from './stages.ts';
 import { discover, remove } from './teardown.ts';
 
-export interface AwsOptions {
+interface AwsOptions {
   /** How many calls one session may have in flight. The default is 16. */
   concurrency?: number;
 }

@@ -19,7 +19,7 @@ export const dependsOn = ({ kind, metadata }) => ({
 
 export const alive = (...objects) => Promise.all(objects.map(cluster.exists));
 
-export const yamlOf = (objects) => objects.map((object) => JSON.stringify(object)).join('\n---\n');
+const yamlOf = (objects) => objects.map((object) => JSON.stringify(object)).join('\n---\n');
 
 /** A package in a fresh namespace, whose inventory is the ConfigMap `inv`. */
 export async function newPackage() {

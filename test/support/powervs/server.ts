@@ -136,4 +136,3 @@ export async function startIbmCloud() {
     },
   };
 }
-export type IbmCloud = Awaited<ReturnType<typeof startIbmCloud>>;
