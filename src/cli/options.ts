@@ -51,8 +51,10 @@ export function withMetricsFlags(command: Command): Command {
     .option('--metrics-host <address>', 'the address of that port', hostName, '127.0.0.1');
 }
 
-export const metricsAddress = ({ metricsPort: port, metricsHost: host }: MetricsFlags) =>
-  port === undefined ? undefined : { port, host };
+export const metricsAddress = ({
+  metricsPort: port,
+  metricsHost: host,
+}: MetricsFlags): { port: number; host: string } | undefined => (port === undefined ? undefined : { port, host });
 
 export function withOutputFlag(command: Command, ...moreFormats: string[]): Command {
   return command

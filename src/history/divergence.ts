@@ -34,7 +34,7 @@ function firstDifference(recorded: unknown, today: unknown, path: string): [stri
 }
 
 /** Wording may change. What was done, and how it came out, may not. */
-const gist = ({ summary, done, outcomes }: RunState) => ({ phase: summary?.phase, done, outcomes });
+const gist = ({ summary, done, outcomes }: RunState): object => ({ phase: summary?.phase, done, outcomes });
 
 /** What was recorded and what happens today, if an event is a command that today's code does not give. */
 function compare(event: Event, moves: Map<string, TracedMove>): [string, string] | undefined {

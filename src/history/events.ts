@@ -42,8 +42,10 @@ interface Attributes {
 }
 
 /** Undefined unless the event is of this type. */
-export const attributesOf = <Type extends keyof Attributes>(event: Event | undefined, type: Type) =>
-  event?.[`${type}EventAttributes`] as Attributes[Type] | undefined;
+export const attributesOf = <Type extends keyof Attributes>(
+  event: Event | undefined,
+  type: Type,
+): Attributes[Type] | undefined => event?.[`${type}EventAttributes`] as Attributes[Type] | undefined;
 
 export const firstOf = <Value>(payloads: Payloads<Value> | undefined): Value | undefined =>
   payloads?.payloads?.[0]?.json;

@@ -28,9 +28,9 @@ export type RunExport = z.infer<typeof RunExport>;
 type Fields = Record<string, unknown>;
 
 /** The execution that an event names as the one before its own, or as the one after. */
-export const previousRunId = (first?: Event) =>
+export const previousRunId = (first?: Event): string | undefined =>
   (first?.workflowExecutionStartedEventAttributes as Fields | undefined)?.continuedExecutionRunId as string | undefined;
-export const nextRunId = (last?: Event) =>
+export const nextRunId = (last?: Event): string | undefined =>
   (last?.workflowExecutionContinuedAsNewEventAttributes as Fields | undefined)?.newExecutionRunId as string | undefined;
 
 const AFTER_TASK_STARTED = /^EVENT_TYPE_WORKFLOW_(TASK_(COMPLETED|FAILED|TIMED_OUT)|EXECUTION_(TERMINATED|TIMED_OUT))$/;

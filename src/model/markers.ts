@@ -9,10 +9,16 @@ export interface Marker {
   pruneOnly?: boolean;
 }
 
-const exactly = (wanted: string) => (value: string) => value === wanted;
-const loosely = (wanted: string) => (value: string) => value.trim().toLowerCase() === wanted;
+const exactly =
+  (wanted: string): Marker['matches'] =>
+  (value: string) =>
+    value === wanted;
+const loosely =
+  (wanted: string): Marker['matches'] =>
+  (value: string) =>
+    value.trim().toLowerCase() === wanted;
 const listing =
-  (...wanted: string[]) =>
+  (...wanted: string[]): Marker['matches'] =>
   (value: string) =>
     value.split(',').some((option) => wanted.includes(option.trim()));
 

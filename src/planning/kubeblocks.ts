@@ -11,7 +11,7 @@ export const COMPONENT_NAME = 'apps.kubeblocks.io/component-name';
 export const SHARDING_NAME = 'apps.kubeblocks.io/sharding-name';
 const CLUSTER_UID = 'dataprotection.kubeblocks.io/cluster-uid';
 
-const anyOf = (kinds: GroupKind[]) => kindTest(...kinds.map(kindKey));
+const anyOf = (kinds: GroupKind[]): ((object: GroupKind) => boolean) => kindTest(...kinds.map(kindKey));
 
 const BACKUPS = inGroup('dataprotection.kubeblocks.io', 'Backup');
 const COMPONENTS = inGroup('apps.kubeblocks.io', 'Component');

@@ -54,7 +54,12 @@ export async function describeWorkflow(
 }
 
 /** Reads memos one by one: in the embedded engine, a workflow that someone else started cannot be decoded. */
-async function listPage(service: Service, filter: string, pageSize: number, cursor?: string) {
+async function listPage(
+  service: Service,
+  filter: string,
+  pageSize: number,
+  cursor?: string,
+): Promise<{ found: { summary: RunSummary; runId: string; at: number }[]; next: string | undefined }> {
   const { client } = service;
   const { executions, nextPageToken } = await service.within(2 * CALL_MS, () =>
     client.workflowService.listWorkflowExecutions({

@@ -47,7 +47,11 @@ export async function identifyProfile(service: Service, profile: string | undefi
   throw first?.cause === 'error' ? new UnavailableError(first.message) : new BlockedError(answer.refusals);
 }
 
-function toInput(name: string, request: Request, options: StartOptions & { cluster: ClusterInfo }) {
+function toInput(
+  name: string,
+  request: Request,
+  options: StartOptions & { cluster: ClusterInfo },
+): Omit<RunInput, 'request'> {
   const { by, cluster, planOnly, mostEvents } = options;
   const { profile, cloudProfile, autoApprove, expectPlan, hold = '0s', gracePeriod, giveUpAfter } = request;
   const giveUpAfterMs = giveUpAfter === 'never' ? undefined : toMs(giveUpAfter);
@@ -84,7 +88,7 @@ function toInput(name: string, request: Request, options: StartOptions & { clust
       deadlines: {},
       decisions: [],
     },
-  } satisfies Omit<RunInput, 'request'>;
+  };
 }
 
 /** Starts a run, or joins the open one for the same request. `prepare` is called with each name before it is tried. */

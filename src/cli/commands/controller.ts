@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { Config } from '../../controller/config.ts';
 import type { Released, Uninstalled } from '../../controller/uninstall.ts';
 import { describe } from '../../model/ref.ts';
 import { count } from '../../model/text.ts';
@@ -17,7 +18,8 @@ import { type Line, print, printJson, table, tell } from '../terminal.ts';
 
 type Flags = ClusterFlags & MetricsFlags & OutputFlags & { config: string; dryRun?: boolean };
 
-const readConfig = async (file: string) => (await import('../../controller/config.ts')).readControllerConfig(file);
+const readConfig = async (file: string): Promise<Config> =>
+  (await import('../../controller/config.ts')).readControllerConfig(file);
 
 async function control({ config, kubeconfig, context, ...flags }: Flags): Promise<void> {
   const settings = await readConfig(config);

@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
+import type { RunExport } from '../../history/format.ts';
 import { EXIT } from '../exit.ts';
 import { type OutputFlags, openClient, withExamples, withOutputFlag } from '../options.ts';
 import { print, printJson } from '../terminal.ts';
 
 const SOURCE = 'a run, a file that export wrote, or - for stdin';
 
-const load = async (source: string) => (await import('../history-source.ts')).loadHistory(source);
+const load = async (source: string): Promise<RunExport> => (await import('../history-source.ts')).loadHistory(source);
 
 async function history(source: string, { output }: OutputFlags): Promise<void> {
   const timeline = (await import('../../history/timeline.ts')).toTimeline(await load(source));

@@ -1,9 +1,9 @@
 import type { Instance } from '@aws-sdk/client-ec2';
 import { BlockedError } from '../../model/errors.ts';
 import type { Account } from './clients.ts';
-import { type Context, collect, inCluster, type Kind, type where } from './kind.ts';
+import { type Context, collect, type Filtered, inCluster, type Kind } from './kind.ts';
 
-async function listInstances({ ec2 }: Account, input: ReturnType<typeof where>): Promise<Instance[]> {
+async function listInstances({ ec2 }: Account, input: Filtered): Promise<Instance[]> {
   const reservations = await collect(ec2.paginateDescribeInstances(input), (page) => page.Reservations);
   return reservations.flatMap(({ Instances = [] }) => Instances).filter(({ State }) => State?.Name !== 'terminated');
 }

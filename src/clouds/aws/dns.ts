@@ -11,7 +11,11 @@ function clusterDomain({ name, baseDomain, baseDomainPrefix }: AwsScope): string
 }
 
 /** A record has no tags, and a namesake cluster has the same one. Where it points tells them apart. */
-async function wildcardEvidence(record: ResourceRecordSet, context: Context, known: CloudResource[]) {
+async function wildcardEvidence(
+  record: ResourceRecordSet,
+  context: Context,
+  known: CloudResource[],
+): Promise<string | undefined> {
   const { region, baseDomainPrefix } = context.scope;
   const named = "the cluster's ingress name";
   if (!record.AliasTarget) {

@@ -3,7 +3,7 @@ import { entryError } from './errors.ts';
 import { collect, inBoth, inNetwork, type Kind, where } from './kind.ts';
 
 /** The API's own documents disagree on the case of these states. */
-const is = (state: string | undefined, ...names: string[]) => names.includes(state?.toLowerCase() ?? '');
+const is = (state: string | undefined, ...names: string[]): boolean => names.includes(state?.toLowerCase() ?? '');
 
 function check({ Unsuccessful }: { Unsuccessful?: UnsuccessfulItem[] }, action: string): void {
   if (Unsuccessful?.[0]) throw entryError(Unsuccessful[0].Error, action);

@@ -20,7 +20,7 @@ const CLUSTER_ROLES = [
 const MAX_ROLE_NAME = 64;
 const MAX_PROFILE_NAME = 128;
 
-const nameOf = (arn: string) => arn.slice(arn.lastIndexOf('/') + 1);
+const nameOf = (arn: string): string => arn.slice(arn.lastIndexOf('/') + 1);
 
 export const oidcProviders: Kind = {
   type: 'iam:oidc-provider',

@@ -1,15 +1,13 @@
 import type { IpPermission, NetworkInterface, SecurityGroup } from '@aws-sdk/client-ec2';
 import type { Account } from './clients.ts';
 import { unlessGone } from './errors.ts';
-import { collect, each, inBoth, type Kind, where } from './kind.ts';
+import { collect, each, type Filtered, inBoth, type Kind, where } from './kind.ts';
 
-type Input = ReturnType<typeof where>;
-
-export function listInterfaces({ ec2 }: Account, input: Input): Promise<NetworkInterface[]> {
+export function listInterfaces({ ec2 }: Account, input: Filtered): Promise<NetworkInterface[]> {
   return collect(ec2.paginateDescribeNetworkInterfaces(input), (page) => page.NetworkInterfaces);
 }
 
-export function listGroups({ ec2 }: Account, input: Input): Promise<SecurityGroup[]> {
+export function listGroups({ ec2 }: Account, input: Filtered): Promise<SecurityGroup[]> {
   return collect(ec2.paginateDescribeSecurityGroups(input), (page) => page.SecurityGroups);
 }
 

@@ -67,4 +67,6 @@ export function chunks<Item>(items: Item[], size: number): Item[][] {
 }
 
 /** The input of an EC2 list with one filter. */
-export const where = (Name: string, ...Values: string[]) => ({ Filters: [{ Name, Values }] });
+export type Filtered = { Filters: { Name: string; Values: string[] }[] };
+
+export const where = (Name: string, ...Values: string[]): Filtered => ({ Filters: [{ Name, Values }] });

@@ -36,7 +36,7 @@ function tagsByArn({ elbv2 }: Account): TagReader {
   };
 }
 
-function findClassic({ elb }: Account, context: Context, known: CloudResource[]) {
+function findClassic({ elb }: Account, context: Context, known: CloudResource[]): Promise<(Found & Listed)[]> {
   const listing = collect(elb.paginateDescribeLoadBalancers({}), (page) =>
     page.LoadBalancerDescriptions?.map((lb) => ({ id: lb.LoadBalancerName, VpcId: lb.VPCId, dnsName: lb.DNSName })),
   );
@@ -47,7 +47,7 @@ function findClassic({ elb }: Account, context: Context, known: CloudResource[])
   return judge(listing, readTags, context, known);
 }
 
-function findModern(account: Account, context: Context, known: CloudResource[]) {
+function findModern(account: Account, context: Context, known: CloudResource[]): Promise<(Found & Listed)[]> {
   const listing = collect(account.elbv2.paginateDescribeLoadBalancers({}), (page) =>
     page.LoadBalancers?.map((lb) => ({ id: lb.LoadBalancerArn, VpcId: lb.VpcId, dnsName: lb.DNSName })),
   );

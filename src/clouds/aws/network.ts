@@ -1,23 +1,22 @@
+import type { InternetGateway, RouteTable, Subnet } from '@aws-sdk/client-ec2';
 import { BlockedError } from '../../model/errors.ts';
 import type { Account } from './clients.ts';
 import { codeOf, unlessGone } from './errors.ts';
 import { listGroups, listInterfaces, nameInterface } from './interfaces.ts';
-import { collect, each, inBoth, inNetwork, type Kind, where } from './kind.ts';
+import { collect, each, type Filtered, inBoth, inNetwork, type Kind, where } from './kind.ts';
 import { VPC_TYPE } from './ownership.ts';
 
-type Input = ReturnType<typeof where>;
-
-const listSubnets = ({ ec2 }: Account, input: Input) =>
+const listSubnets = ({ ec2 }: Account, input: Filtered): Promise<Subnet[]> =>
   collect(ec2.paginateDescribeSubnets(input), (page) => page.Subnets);
-const listRouteTables = async ({ ec2 }: Account, input: Input) =>
+const listRouteTables = async ({ ec2 }: Account, input: Filtered): Promise<RouteTable[]> =>
   (await collect(ec2.paginateDescribeRouteTables(input), (page) => page.RouteTables)).filter(
     // The main table goes with its VPC.
     ({ Associations }) => !Associations?.some(({ Main }) => Main),
   );
-const listGateways = ({ ec2 }: Account, input: Input) =>
+const listGateways = ({ ec2 }: Account, input: Filtered): Promise<InternetGateway[]> =>
   collect(ec2.paginateDescribeInternetGateways(input), (page) => page.InternetGateways);
 
-const words = (text: string | undefined) => text?.split(' ').filter(Boolean) ?? [];
+const words = (text: string | undefined): string[] => text?.split(' ').filter(Boolean) ?? [];
 
 export const natGateways: Kind = {
   type: 'ec2:nat-gateway',

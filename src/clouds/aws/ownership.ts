@@ -1,6 +1,6 @@
 import type { EC2, Vpc } from '@aws-sdk/client-ec2';
 import type { CloudResource } from '../../model/cloud.ts';
-import { collect, where } from './kind.ts';
+import { collect, type Filtered, where } from './kind.ts';
 
 export type Tags = { Key?: string; Value?: string }[] | undefined;
 
@@ -20,7 +20,7 @@ export class Ownership {
   }
 
   /** Narrows an EC2 list. Its answer still has to pass `byTag`. */
-  filter(): ReturnType<typeof where> {
+  filter(): Filtered {
     return where(`tag:${this.key}`, 'owned');
   }
 
@@ -70,7 +70,7 @@ export class Ownership {
 
   /** Lists what lives in the cluster's VPCs, with the evidence. */
   async inVpcs<Item extends { Tags?: Tags; VpcId?: string }>(
-    list: (input: ReturnType<typeof where>) => Promise<Item[]>,
+    list: (input: Filtered) => Promise<Item[]>,
   ): Promise<(Item & { evidence: string | undefined })[]> {
     const vpcIds = await this.vpcIds();
     const items = vpcIds.length > 0 ? await list(where('vpc-id', ...vpcIds)) : [];
@@ -81,13 +81,13 @@ export class Ownership {
 
   /** Also lists what is tagged elsewhere, such as in a VPC that the user brought. An item may come twice. */
   async inVpcsOrTagged<Item extends { Tags?: Tags; VpcId?: string }>(
-    list: (input: ReturnType<typeof where>) => Promise<Item[]>,
+    list: (input: Filtered) => Promise<Item[]>,
   ): Promise<(Item & { evidence: string | undefined })[]> {
     const [inside, tagged] = await Promise.all([this.inVpcs(list), list(this.filter())]);
     return [...inside, ...tagged.map((item) => ({ ...item, evidence: this.byTag(item.Tags) }))];
   }
 
-  #listVpcs(input: ReturnType<typeof where>): Promise<Vpc[]> {
+  #listVpcs(input: Filtered): Promise<Vpc[]> {
     return collect(this.#ec2.paginateDescribeVpcs(input), (page) => page.Vpcs);
   }
 }

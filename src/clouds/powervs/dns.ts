@@ -13,7 +13,7 @@ interface DnsRecord {
   content: string;
 }
 
-const canonical = (domain: string) => domain.toLowerCase().replace(/\.$/, '');
+const canonical = (domain: string): string => domain.toLowerCase().replace(/\.$/, '');
 
 function list<T>({ rest, urls }: Context, action: string, path: string[], name?: string): Promise<T[]> {
   let read = 0;

@@ -14,7 +14,10 @@ function registryInstances(context: Context, known: CloudResource[]): Promise<In
   return findInstances(context, filter, knownIds(known, 'object-storage'));
 }
 
-async function registryKeys(context: Context, known: CloudResource[]) {
+async function registryKeys(
+  context: Context,
+  known: CloudResource[],
+): Promise<{ guid: string; instance: Instance; serviceId: string | undefined }[]> {
   return flatMapEach(await registryInstances(context, known), async (instance) => {
     const pager = new ResourceController.ResourceKeysForInstancePager(context.controller, { id: instance.guid });
     const keys = (await unlessGone(context.call('list resource keys', () => pager.getAll()))) ?? [];

@@ -21,7 +21,10 @@ export async function deleteServiceId({ call, identity }: Context, { id }: Cloud
   await call('delete a service ID', () => identity.deleteServiceId({ id }));
 }
 
-async function serviceIdsNamed({ call, identity, accountId }: Context, name: string) {
+async function serviceIdsNamed(
+  { call, identity, accountId }: Context,
+  name: string,
+): Promise<{ id: string; iam_id: string; name: string }[]> {
   const listed = await allPages(async (pagetoken: string | undefined) => {
     const { result } = await call('list service IDs', () =>
       identity.listServiceIds({ accountId, name, pagesize: 100, pagetoken }),

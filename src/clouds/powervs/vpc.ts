@@ -21,7 +21,7 @@ interface LoadBalancer extends Named {
 }
 
 const version = { version: '2023-12-12', generation: 2 };
-const inWords = (identifier: string) => identifier.replaceAll('_', ' ');
+const inWords = (identifier: string): string => identifier.replaceAll('_', ' ');
 
 function list<T>({ rest, urls }: Context, collection: string, parent: string[] = []): Promise<T[]> {
   return allPages(async (start: string | undefined) => {

@@ -16,7 +16,7 @@ export async function ownWorkspaces(context: Context, known: CloudResource[]): P
   return named.filter(({ guid, region_id }) => region_id === zone && (!inSpec || guid === inSpec));
 }
 
-function inWorkspace<T>(context: Context, guid: string, action: string, path: string[], method?: 'DELETE') {
+function inWorkspace<T>(context: Context, guid: string, action: string, path: string[], method?: 'DELETE'): Promise<T> {
   const { rest, urls, scope, accountId } = context;
   return rest<T>(action, urls.power, {
     method,

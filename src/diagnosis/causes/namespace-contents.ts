@@ -14,7 +14,11 @@ function reported(namespace: Item, type: string): string {
   return condition?.status === 'True' ? String(condition.message) : '';
 }
 
-async function read({ reader }: Inquiry, types: ResourceType[], namespace: string) {
+async function read(
+  { reader }: Inquiry,
+  types: ResourceType[],
+  namespace: string,
+): Promise<{ items: Item[]; failed: { type: ResourceType; error: unknown }[] }> {
   const failed: { type: ResourceType; error: unknown }[] = [];
   const lists = await Promise.all(
     types.map((type) => reader.list(type, { namespace }).catch((error: unknown) => void failed.push({ type, error }))),

@@ -19,7 +19,12 @@ function stageOf(stages: Stages, { labels, name }: Item, cluster: string): numbe
 }
 
 /** The order of termination in the Cluster's topology. Refuses where the operator would hang, or we would have to guess. */
-export async function readStages(reader: Reader, cluster: Item, components: Item[], delegated: boolean) {
+export async function readStages(
+  reader: Reader,
+  cluster: Item,
+  components: Item[],
+  delegated: boolean,
+): Promise<Stages> {
   const { clusterDef: name, topology: wanted } = cluster.body?.spec ?? {};
   if (!name || components.length < (delegated ? 1 : 2)) return [];
   const refuse = (problem: string, fix: string): never => {

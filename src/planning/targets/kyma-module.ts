@@ -27,7 +27,11 @@ export const isMandatory = ({ kind, body }: Item): boolean =>
 const isText = (value: unknown): value is string => typeof value === 'string' && value.trim() !== '';
 const bare = (version: unknown): string => String(version).replace(/^v/, '');
 
-async function findModule({ reader, namespace }: TargetContext, kinds: string[], name: string) {
+async function findModule(
+  { reader, namespace }: TargetContext,
+  kinds: string[],
+  name: string,
+): Promise<Item | undefined> {
   if (!kinds.some((kind) => reader.catalog.find({ group, kind })))
     throw new InputError(`the cluster has no kind ${kinds.join(' or ')} in ${group}: is this a Kyma control plane?`);
   const found = await Promise.all(kinds.map((kind) => reader.get({ group, kind, namespace, name })));
@@ -63,7 +67,11 @@ function moduleOf(root: Item, takeOver: boolean | undefined): Module | null {
 }
 
 /** `others` are those that lifecycle-manager may take for the root's, though they are not. */
-async function manifestsOf({ reader }: TargetContext, root: Ref, { name, version }: Module) {
+async function manifestsOf(
+  { reader }: TargetContext,
+  root: Ref,
+  { name, version }: Module,
+): Promise<{ own: Item[]; others: Item[] }> {
   const everyOne = { kinds: [{ group, kind: 'Manifest' }], namespace: root.namespace, full: true };
   if (version === undefined) {
     const labelled = (value: string) => select(reader, { ...everyOne, labels: { [MODULE_NAME]: value } });
