@@ -1,4 +1,5 @@
 import { inject, onTestFinished } from 'vitest';
+import { Winddown } from '../../src/client.ts';
 import { connect } from './cluster.ts';
 import { startControlPlane } from './control-plane.ts';
 import { type Env, Sandbox } from './sandbox.ts';
@@ -10,6 +11,10 @@ export const cluster = connect(controlPlane);
 
 /** The user whose warm engine most tests share. */
 export const user = new Sandbox(inject('userEnv'));
+/** The same user through the library, which is cheaper than a command. */
+export const client = new Winddown({ env: user.env });
+
+export const untilBlocked = { until: ({ phase }) => phase === 'blocked' };
 
 /** A user with an engine of their own, for a test that kills it. */
 export async function newUser(env: Env = {}) {

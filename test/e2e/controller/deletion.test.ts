@@ -1,10 +1,9 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { cluster, eventually } from '../../support/e2e.ts';
+import { client, cluster, eventually } from '../../support/e2e.ts';
 import { killStarted, sample, urlIn } from '../service/support.ts';
 import {
   annotate,
   CLEANUP,
-  client,
   lastRun,
   OPT_IN,
   runsFor,

@@ -1,10 +1,9 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { type ApiProxy, type Hook, startApiProxy } from '../../support/api-proxy.ts';
-import { cluster, controlPlane, eventually, unique } from '../../support/e2e.ts';
+import { client, cluster, controlPlane, eventually, unique } from '../../support/e2e.ts';
 import { killStarted } from '../service/support.ts';
 import {
   annotate,
-  client,
   EXPIRES,
   FUTURE,
   lastRun,

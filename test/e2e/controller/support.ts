@@ -1,6 +1,5 @@
 import { expect } from 'vitest';
-import { Winddown } from '../../../src/client.ts';
-import { cluster, eventually, unique, user } from '../../support/e2e.ts';
+import { client, cluster, eventually, unique, user } from '../../support/e2e.ts';
 import { rootTests } from '../../support/roots.ts';
 import { BIN, type Env } from '../../support/sandbox.ts';
 import { startNode, yamlFile } from '../service/support.ts';
@@ -13,7 +12,6 @@ export const CLEANUP = 'example.com/cleanup';
 export const SLOW = 'example.com/slow';
 
 export const t = rootTests(cluster, user.env);
-export const client = new Winddown({ env: user.env });
 
 export async function startController(kinds: object[], env: Env = {}, args: string[] = []) {
   const controller = startNode([BIN, 'controller', '--config', yamlFile({ kinds }), ...args], env);

@@ -1,9 +1,6 @@
-import { Winddown } from '../../../src/client.ts';
 import type { KubeObject } from '../../support/cluster.ts';
-import { cluster, controlPlane, eventually, user } from '../../support/e2e.ts';
+import { client, cluster, controlPlane, eventually, user } from '../../support/e2e.ts';
 import { helmFor } from '../../support/helm.ts';
-
-export const client = new Winddown({ env: user.env });
 
 export const object = (apiVersion, kind, name, annotations = {}, rest = {}) => ({
   apiVersion,

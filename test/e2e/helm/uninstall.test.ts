@@ -1,10 +1,9 @@
 import { expect, it } from 'vitest';
-import { cluster, destroy, fieldOf } from '../../support/e2e.ts';
-import { client, configMap, helmIn, hook, object } from './chart.ts';
+import { client, cluster, destroy, fieldOf, untilBlocked } from '../../support/e2e.ts';
+import { configMap, helmIn, hook, object } from './chart.ts';
 
 const KEEP = { 'helm.sh/resource-policy': 'keep' };
 const record = (revision = 1) => object('v1', 'Secret', `sh.helm.release.v1.shop.v${revision}`);
-const untilBlocked = { until: ({ phase }) => phase === 'blocked' };
 
 it.concurrent.for(['secret', 'configmap'])('removes a release from %s storage, for good', async (driver) => {
   const { namespace, install, exists, statuses, helm } = await helmIn(driver);

@@ -1,6 +1,5 @@
 import { beforeAll, expect, it } from 'vitest';
-import { Winddown } from '../../../src/client.ts';
-import { cluster, destroy, plan, unique, user, winddown } from '../../support/e2e.ts';
+import { client, cluster, destroy, plan, unique, winddown } from '../../support/e2e.ts';
 import { createHostedCluster, createNodePool, installCrds, wordsFor } from './hosted-cluster.ts';
 import { awsSpec, azureSpec } from './specs.ts';
 
@@ -9,7 +8,6 @@ beforeAll(async () => {
   [namespace] = await Promise.all([cluster.namespace(), installCrds()]);
 });
 
-const client = new Winddown({ env: user.env });
 const planFor = (target) => client.plan({ target: { type: 'hypershift', platform: 'none', namespace, ...target } });
 const refusal = (cause, text) => ({ blockers: [{ cause, message: expect.stringContaining(text) }] });
 

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { cluster, eventually, fieldOf, user } from '../../support/e2e.ts';
-import { alive, dependsOn, HOLD, KEEP, keyOf, LET_GO, newPackage, OWNER, untilBlocked } from './package.ts';
+import { cluster, eventually, fieldOf, untilBlocked, user } from '../../support/e2e.ts';
+import { alive, dependsOn, HOLD, KEEP, keyOf, LET_GO, newPackage, OWNER } from './package.ts';
 
 const isDelete =
   (name) =>

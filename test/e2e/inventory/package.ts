@@ -1,4 +1,3 @@
-// Inventories as cli-utils and kpt write them. Test names begin with the number of cli-utils' own scenario.
 import type { TestContext } from 'vitest';
 import { parseManifests, Winddown } from '../../../src/client.ts';
 import { type Hook, startApiProxy } from '../../support/api-proxy.ts';
@@ -11,7 +10,6 @@ export const KEEP = { 'cli-utils.sigs.k8s.io/on-remove': 'keep' };
 export const DETACH = { 'client.lifecycle.config.k8s.io/deletion': 'detach' };
 export const HOLD = { metadata: { finalizers: ['example.com/hold'] } };
 export const LET_GO = { metadata: { finalizers: null } };
-export const untilBlocked = { until: ({ phase }) => phase === 'blocked' };
 
 export const dependsOn = ({ kind, metadata }) => ({
   'config.kubernetes.io/depends-on': `/namespaces/${metadata.namespace}/${kind}/${metadata.name}`,

@@ -1,14 +1,12 @@
 import type { TestContext } from 'vitest';
-import { Winddown } from '../../../src/client.ts';
+import type { Winddown } from '../../../src/client.ts';
 import { isFinal } from '../../../src/model/phase.ts';
 import { kind } from '../../support/builders.ts';
 import type { KubeObject } from '../../support/cluster.ts';
-import { cluster, eventually, unique, user } from '../../support/e2e.ts';
+import { client, cluster, eventually, unique, user } from '../../support/e2e.ts';
 import { type OperatorOptions, startOperator } from '../../support/operator.ts';
 
 export const HOLD = 'example.com/hold';
-
-export const client = new Winddown({ env: user.env });
 
 export const label = ({ kind, metadata }: KubeObject) => `${kind}/${metadata.name}`;
 

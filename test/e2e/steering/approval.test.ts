@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { cluster, eventually, winddown } from '../../support/e2e.ts';
-import { client, configMap, reaches } from '../why/support.ts';
+import { client, cluster, eventually, winddown } from '../../support/e2e.ts';
+import { configMap, reaches } from '../why/support.ts';
 
 async function start(options = {}) {
   const namespace = await cluster.namespace();

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { Winddown } from '../../../src/client.ts';
 import { type Hook, startApiProxy } from '../../support/api-proxy.ts';
-import { cluster, controlPlane, user } from '../../support/e2e.ts';
-import { causes, client, configMap, ownedBy, reaches } from '../why/support.ts';
+import { client, cluster, controlPlane, user } from '../../support/e2e.ts';
+import { causes, configMap, ownedBy, reaches } from '../why/support.ts';
 
 const OURS = 'example.com/ours';
 

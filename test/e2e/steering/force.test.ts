@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
 import { Winddown } from '../../../src/client.ts';
 import { startApiProxy } from '../../support/api-proxy.ts';
-import { cluster, controlPlane, eventually, fieldOf, unique, user, winddown } from '../../support/e2e.ts';
-import { client, configMap, destroyObjects, HOLD, namespaceOf, ownedBy, reaches, stuck } from '../why/support.ts';
+import { client, cluster, controlPlane, eventually, fieldOf, unique, user, winddown } from '../../support/e2e.ts';
+import { configMap, destroyObjects, HOLD, namespaceOf, ownedBy, reaches, stuck } from '../why/support.ts';
 
 const OTHER = 'example.com/other';
 

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it, onTestFinished } from 'vitest';
 import { Winddown } from '../../../src/client.ts';
 import { startApiProxy } from '../../support/api-proxy.ts';
-import { cluster, controlPlane, eventually, newUser, user } from '../../support/e2e.ts';
-import { client, configMap, destroyObjects, HOLD, reaches } from '../why/support.ts';
+import { client, cluster, controlPlane, eventually, newUser, user } from '../../support/e2e.ts';
+import { configMap, destroyObjects, HOLD, reaches } from '../why/support.ts';
 
 /** A run with two slow DELETEs in flight at a time, and many more to send. */
 async function underWay() {

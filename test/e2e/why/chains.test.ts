@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { cluster, eventually, unique } from '../../support/e2e.ts';
-import { causes, client, configMap, deployment, flatten, namespaceOf, ownedBy, paste, stuck } from './support.ts';
+import { client, cluster, eventually, unique } from '../../support/e2e.ts';
+import { causes, configMap, deployment, flatten, namespaceOf, ownedBy, paste, stuck } from './support.ts';
 
 it.concurrent('follows a volume to its claim, to the Pod that mounts it, to its lost node', async () => {
   const namespace = await cluster.namespace();

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { cluster, newUser, unique, winddown } from '../../support/e2e.ts';
-import { client, configMap, HOLD, paste, stuck } from './support.ts';
+import { client, cluster, newUser, unique, winddown } from '../../support/e2e.ts';
+import { configMap, HOLD, paste, stuck } from './support.ts';
 
 it('prints a tree for KIND NAME, and starts no engine', async () => {
   const namespace = await cluster.namespace();

@@ -1,10 +1,9 @@
 import { expect, it } from 'vitest';
 import { Winddown } from '../../../src/client.ts';
 import { startApiProxy } from '../../support/api-proxy.ts';
-import { cluster, controlPlane, eventually, unique, user } from '../../support/e2e.ts';
+import { client, cluster, controlPlane, eventually, unique, user } from '../../support/e2e.ts';
 import {
   causes,
-  client,
   configMap,
   deployment,
   destroyObjects,

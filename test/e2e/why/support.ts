@@ -1,12 +1,10 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { type Blocker, type Status, Winddown } from '../../../src/client.ts';
+import type { Blocker, Status } from '../../../src/client.ts';
 import { findProgram } from '../../../src/engine/programs.ts';
 import type { KubeObject } from '../../support/cluster.ts';
-import { cluster, user } from '../../support/e2e.ts';
+import { client, cluster, user } from '../../support/e2e.ts';
 import type { Env } from '../../support/sandbox.ts';
-
-export const client = new Winddown({ env: user.env });
 
 export const HOLD = 'example.com/hold';
 

@@ -1,9 +1,8 @@
 import { expect, it } from 'vitest';
 import { Winddown } from '../../../src/client.ts';
-import { cluster, eventually, user } from '../../support/e2e.ts';
+import { client, cluster, eventually, user } from '../../support/e2e.ts';
 import {
   causes,
-  client,
   configMap,
   deployment,
   destroyObjects,
