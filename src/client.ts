@@ -2,9 +2,10 @@ import { Backend, type ClientOptions } from './client/backend.ts';
 import { RunHandle } from './client/run-handle.ts';
 import { BlockedError, InputError, UnavailableError } from './model/errors.ts';
 import type { Explanation, Question } from './model/explanation.ts';
+import { parseInput } from './model/input.ts';
 import type { Plan } from './model/plan.ts';
 import type { RunSummary } from './model/receipt.ts';
-import { parseInput, Request, type RequestInput } from './model/request.ts';
+import { Request, type RequestInput } from './model/request.ts';
 import { BAD_INPUT } from './model/run.ts';
 import type { ListOptions } from './temporal/runs.ts';
 

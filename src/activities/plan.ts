@@ -1,6 +1,7 @@
 import { InputError } from '../model/errors.ts';
+import { parseInput } from '../model/input.ts';
 import { DEFAULT_PROFILE } from '../model/profiles.ts';
-import { parseInput, Request } from '../model/request.ts';
+import { Request } from '../model/request.ts';
 import type { Activities, RunRef } from '../model/run.ts';
 import { initialOutcomes, makePlan } from '../planning/plan.ts';
 import { blockersOf, currentExecution, heartbeating, reachCluster, retryable, toHead } from './attempt.ts';

@@ -6,7 +6,7 @@ import { Histogram } from 'prom-client';
 import type { z } from 'zod';
 import type { Winddown } from '../client.ts';
 import { InputError, messageOf } from '../model/errors.ts';
-import { parseInput } from '../model/request.ts';
+import { parseInput } from '../model/input.ts';
 import { log } from '../ops/log.ts';
 import { Metrics } from '../ops/metrics.ts';
 import { addProbes } from '../ops/probes.ts';

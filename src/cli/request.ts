@@ -1,6 +1,7 @@
 import { labelOf, readDocument, readManifests } from '../client/files.ts';
 import { InputError } from '../model/errors.ts';
-import { parseInput, Request } from '../model/request.ts';
+import { parseInput } from '../model/input.ts';
+import { Request } from '../model/request.ts';
 import { flagName } from '../model/text.ts';
 import { REQUEST_FIELDS, type RequestFlags } from './request-flags.ts';
 

@@ -3,9 +3,9 @@ import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { z } from 'zod';
 import { InputError, messageOf } from '../model/errors.ts';
+import { parseFrom } from '../model/input.ts';
 import { LIMITS } from '../model/limits.ts';
 import { parseDocuments, parseManifests } from '../model/manifests.ts';
-import { parseFrom } from '../model/request.ts';
 import type { ManifestObject } from '../model/targets.ts';
 
 const STDIN = '-';

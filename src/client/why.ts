@@ -2,8 +2,8 @@ import { explainCluster, explainObject, explainWaiting } from '../diagnosis/surv
 import { toMs } from '../model/duration.ts';
 import { messageOf } from '../model/errors.ts';
 import { type Explanation, Question } from '../model/explanation.ts';
+import { parseInput } from '../model/input.ts';
 import type { Status } from '../model/receipt.ts';
-import { parseInput } from '../model/request.ts';
 import { withCluster } from '../planning/local.ts';
 import type { Backend } from './backend.ts';
 

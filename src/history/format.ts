@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { InputError, messageOf } from '../model/errors.ts';
-import { parseInput } from '../model/request.ts';
+import { parseInput } from '../model/input.ts';
 
 export const FORMAT = 'winddown-history';
 export const VERSION = 1;

@@ -1,7 +1,7 @@
 import { messageOf } from '../model/errors.ts';
+import { parseInput } from '../model/input.ts';
 import { isFinal } from '../model/phase.ts';
 import type { Playbook } from '../model/plan.ts';
-import { parseInput } from '../model/request.ts';
 import { Timeline, type TimelineEntry } from '../model/timeline.ts';
 import { Chronicle, type Draft } from './chronicle.ts';
 import { timeOf } from './events.ts';

@@ -3,8 +3,8 @@ import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { InputError, messageOf } from '../model/errors.ts';
+import { parseFrom } from '../model/input.ts';
 import { parseDocuments } from '../model/manifests.ts';
-import { parseFrom } from '../model/request.ts';
 
 export type Env = Record<string, string | undefined>;
 

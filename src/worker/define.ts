@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import type { Cleanup, CleanupSession, CloudAccess } from '../clouds/cleanup.ts';
 import type { CloudResource } from '../model/cloud.ts';
 import { BlockedError } from '../model/errors.ts';
-import { parseFrom } from '../model/request.ts';
+import { parseFrom } from '../model/input.ts';
 
 const CONCURRENCY = 8;
 

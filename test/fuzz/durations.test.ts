@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { Duration, toMs } from '../../src/model/duration.ts';
-import { parseInput } from '../../src/model/request.ts';
+import { parseInput } from '../../src/model/input.ts';
 import { damaged, readsOrRefuses, SEEDED } from '../support/fuzz.ts';
 
 const UNITS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
