@@ -1,4 +1,5 @@
-import type { Item, Json } from '../kube/item.ts';
+import type { Item } from '../kube/item.ts';
+import { hasCondition } from '../kube/item.ts';
 import { waitFor } from '../kube/track.ts';
 import { describe } from '../model/ref.ts';
 import type { StepOf } from '../model/steps.ts';
@@ -13,9 +14,7 @@ type RootWait = Extract<StepOf<'await'>['until'], { object: unknown }>;
 function isReached(until: RootWait, item: Item | undefined): boolean {
   if (!item) return true;
   if (until.is === 'only-finalizer') return item.finalizers.every((finalizer) => finalizer === until.finalizer);
-  return !!item.body?.status?.conditions?.some(
-    ({ type, status }: Json) => type === until.condition && status === 'True',
-  );
+  return hasCondition(item, until.condition);
 }
 
 export const awaitStep: StepHandler<'await'> = async (turn, step, call) => {

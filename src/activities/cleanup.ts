@@ -1,5 +1,6 @@
 import type { CleanupSession } from '../clouds/cleanup.ts';
 import { drainStage } from '../clouds/drain.ts';
+import type { CloudResource } from '../model/cloud.ts';
 import { BlockedError } from '../model/errors.ts';
 import type { StepCall, StepResult } from '../model/run.ts';
 import type { StepHandler } from './step.ts';
@@ -8,6 +9,9 @@ import type { Turn } from './turn.ts';
 /** Progress restarts the grace period, so the workflow must hear of it this often. */
 const MOST_PATIENCE_MS = 30_000;
 
+const knownOf = ({ playbook, call }: Turn, provider: string): CloudResource[] =>
+  [...playbook.cloud, ...call.lateCloud].filter((resource) => resource.provider === provider);
+
 async function drain(
   turn: Turn,
   session: CleanupSession,
@@ -15,7 +19,7 @@ async function drain(
   stage: string,
   call: StepCall,
 ): Promise<StepResult> {
-  const known = [...turn.playbook.cloud, ...call.lateCloud].filter((resource) => resource.provider === provider);
+  const known = knownOf(turn, provider);
   const patienceMs = Math.min(call.patienceMs, MOST_PATIENCE_MS);
   const signal = turn.kube.signal ?? new AbortController().signal;
   turn.waitingFor = () => `${provider} ${stage}`;
@@ -46,7 +50,7 @@ export const cleanup: StepHandler<'cleanup'> = async (turn, { provider, stage },
     }
     if (stage) return await drain(turn, session, provider, stage, call);
 
-    const known = [...turn.playbook.cloud, ...call.lateCloud].filter((resource) => resource.provider === provider);
+    const known = knownOf(turn, provider);
     const found = await Promise.all(session.stages.map(({ name }) => session.discover(name, known)));
     const unfinished = session.stages.find((_, at) => found[at]?.length);
     if (!unfinished) return { done: true };

@@ -1,6 +1,7 @@
 import type { Catalog } from '../kube/discovery.ts';
 import { codeOf } from '../kube/errors.ts';
-import type { Item, Json } from '../kube/item.ts';
+import type { Item } from '../kube/item.ts';
+import { hasCondition } from '../kube/item.ts';
 import { waitFor } from '../kube/track.ts';
 import { BlockedError } from '../model/errors.ts';
 import { fingerprint } from '../model/identity.ts';
@@ -17,11 +18,9 @@ import type { Turn } from './turn.ts';
 
 const WAYS_ON = 'run the same destroy again, or with --no-hooks';
 
-function resultOf({ kind, body }: Item): 'succeeded' | 'failed' | undefined {
+function resultOf(item: Item): 'succeeded' | 'failed' | undefined {
   const reached = (phase: string, condition: string): boolean =>
-    kind === 'Pod'
-      ? body?.status?.phase === phase
-      : body?.status?.conditions?.some(({ type, status }: Json) => type === condition && status === 'True');
+    item.kind === 'Pod' ? item.body?.status?.phase === phase : hasCondition(item, condition);
   return reached('Failed', 'Failed') ? 'failed' : reached('Succeeded', 'Complete') ? 'succeeded' : undefined;
 }
 

@@ -21,7 +21,7 @@ export class Vigil {
   constructor(turn: Turn, onMarked: () => void) {
     this.#onMarked = onMarked;
     this.#turn = turn;
-    this.#signal = AbortSignal.any([this.#stop.signal, ...(turn.kube.signal ? [turn.kube.signal] : [])]);
+    this.#signal = turn.kube.signalOr(this.#stop.signal);
     this.#signal.addEventListener('abort', () => this.#wake());
   }
 

@@ -20,8 +20,7 @@ export async function explainAll(inquiry: Inquiry, objects: Ref[]): Promise<Bloc
   return [...new Map(blockers.map((blocker) => [blocker.message, blocker])).values()];
 }
 
-const impatient = (kube: Kube): Kube =>
-  kube.until(AbortSignal.any([AbortSignal.timeout(PATIENCE_MS), ...(kube.signal ? [kube.signal] : [])]));
+const impatient = (kube: Kube): Kube => kube.until(kube.signalOr(AbortSignal.timeout(PATIENCE_MS)));
 
 function withinBudget(blockers: Blocker[]): Blocker[] {
   let bytes = 0;

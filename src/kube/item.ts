@@ -76,6 +76,9 @@ export function toItem({ group, version, kind, resource }: Collection, object: K
   };
 }
 
+export const hasCondition = ({ body }: Item, wanted: string): boolean =>
+  !!body?.status?.conditions?.some(({ type, status }: Json) => type === wanted && status === 'True');
+
 export const ownerKind = (owner: OwnerReference): { group: string; kind: string } => ({
   group: groupOf(owner.apiVersion),
   kind: owner.kind,

@@ -51,6 +51,11 @@ export class Kube {
     return new Kube(this.connection, this.#discovery, signal);
   }
 
+  /** Fires with `signal`, or with this one's own. */
+  signalOr(signal: AbortSignal): AbortSignal {
+    return this.signal ? AbortSignal.any([signal, this.signal]) : signal;
+  }
+
   catalog(): Promise<Catalog> {
     return this.#discovery.read(this.signal);
   }

@@ -87,7 +87,7 @@ export async function waitFor(
   if (holds(item) || patienceMs <= 0) return { held: holds(item), item };
   const stop = new AbortController();
   const timer = setTimeout(() => stop.abort(), patienceMs);
-  const signal = AbortSignal.any([stop.signal, ...(kube.signal ? [kube.signal] : [])]);
+  const signal = kube.signalOr(stop.signal);
   const saw: Sighting<Ref> = (_, now) => {
     if (signal.aborted) return;
     item = now?.uid === ref.uid ? now : undefined;
