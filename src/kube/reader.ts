@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import { BlockedError, messageOf } from '../model/errors.ts';
 import type { Unread } from '../model/plan.ts';
@@ -9,11 +10,25 @@ import type { Kube, ListOptions } from './kube.ts';
 
 /** Beyond this many namespaces, one list of the whole cluster is cheaper than one for each. */
 const FEW_NAMESPACES = 4;
+const PATIENT_ATTEMPTS = 3;
 
 /** Denied, or broken in a way that is particular to this kind. Trouble with the server itself is not "unread". */
 function isUnreadable(error: unknown, type: ResourceType): boolean {
   const code = codeOf(error) ?? 0;
   return code === 403 || code === 405 || (!isBuiltIn(type) && (code >= 500 || /initializing/.test(messageOf(error))));
+}
+
+/** A bare 5xx may be this kind's own trouble, or the server's for a moment. Only time tells which. */
+async function listPatiently(kube: Kube, type: ResourceType, options: ListOptions): Promise<Item[]> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return (await kube.list(type, options)).items;
+    } catch (error) {
+      const unexplained = (codeOf(error) ?? 0) >= 500 && !/conversion webhook/.test(messageOf(error));
+      if (!unexplained || isBuiltIn(type) || attempt === PATIENT_ATTEMPTS) throw error;
+      await sleep(attempt * 1000, undefined, { signal: kube.signal });
+    }
+  }
 }
 
 /** One look at a cluster. Each list is fetched once, and what could not be listed is remembered. */
@@ -64,7 +79,7 @@ export class Reader {
     let items = this.#lists.get(key);
     if (!items) {
       items = type
-        ? this.kube.list(type, { ...options, namespace }).then((list) => list.items)
+        ? listPatiently(this.kube, type, { ...options, namespace })
         : this.kube.confirmRemoved(kind, this.catalog).then(() => []);
       this.#lists.set(key, items);
     }

@@ -55,6 +55,17 @@ it('runs survive lost replies and races', { timeout: 240_000 }, () =>
   ]),
 );
 
+it('a moment of 500s does not pass for a kind that cannot be read', async () => {
+  let left = 4;
+  const tamper =
+    (): Hook =>
+    ({ url }) =>
+      url.includes('/backups?') && left-- > 0 ? { status: 500 } : undefined;
+  const [{ violations }] = await playRound(lab, [{ target: 'selector', tamper }]);
+  expect(left).toBeLessThan(0);
+  expect(violations).toEqual([]);
+});
+
 describe('the checker fails', { timeout: 240_000 }, () => {
   const withoutPreconditions =
     (_: Scene, hook: Hook): Hook =>
