@@ -1,5 +1,6 @@
 import { CommanderError } from 'commander';
 import { EXIT, reportError } from './exit.ts';
+import { fromKubectlSpelling } from './kubectl-spelling.ts';
 import { createProgram } from './program.ts';
 
 // A reader such as `head` may close the pipe early.
@@ -8,7 +9,8 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 
 try {
-  await createProgram().parseAsync();
+  const program = createProgram();
+  await program.parseAsync(fromKubectlSpelling(program, process.argv.slice(2)), { from: 'user' });
 } catch (error) {
   process.exitCode = error instanceof CommanderError ? error.exitCode && EXIT.usage : reportError(error);
 }
