@@ -5,8 +5,9 @@ import type { z } from 'zod';
 import { InputError, messageOf } from '../model/errors.ts';
 import { parseFrom } from '../model/input.ts';
 import { LIMITS } from '../model/limits.ts';
-import { parseDocuments, parseManifests } from '../model/manifests.ts';
+import { parseManifests } from '../model/manifests.ts';
 import type { ManifestObject } from '../model/targets.ts';
+import { parseDocuments } from '../model/yaml.ts';
 
 const STDIN = '-';
 

@@ -4,7 +4,7 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { InputError, messageOf } from '../model/errors.ts';
 import { parseFrom } from '../model/input.ts';
-import { parseDocuments } from '../model/manifests.ts';
+import { parseDocuments } from '../model/yaml.ts';
 
 export type Env = Record<string, string | undefined>;
 

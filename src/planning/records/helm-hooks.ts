@@ -2,9 +2,9 @@ import { boolYaml11Tag, CORE_SCHEMA, intYaml11Tag, mergeTag, NOT_RESOLVED } from
 import { z } from 'zod';
 import type { Catalog } from '../../kube/discovery.ts';
 import type { Item, Json } from '../../kube/item.ts';
-import { parseDocuments } from '../../model/manifests.ts';
 import { describe, groupOf, type ObjectName, toRef } from '../../model/ref.ts';
 import { type StepOf, TIER } from '../../model/steps.ts';
+import { parseDocuments } from '../../model/yaml.ts';
 import { isCrd, kindTest } from '../kinds.ts';
 import { malformedRelease, type Release, type StoredHook } from './helm-release.ts';
 import { isNameable } from './inventory-keys.ts';
