@@ -1,6 +1,9 @@
 // npm run chaos -- [--seed N] [--runs N] [--fault NAME]… [--target NAME]…
+import { rmSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import prettyMs from 'pretty-ms';
+import { homeOf } from '../../src/engine/home.ts';
+import { engineStatus } from '../../src/engine/processes.ts';
 import { startLab } from './lab.ts';
 import { playRound, type Result, rehearse } from './round.ts';
 import { SCENES, type TargetName } from './scenes/index.ts';
@@ -40,6 +43,14 @@ function record(round: Result[]): void {
 }
 
 const lab = await startLab();
+// The engine is made to outlive its caller, and would wait a day for its open runs.
+for (const signal of ['SIGINT', 'SIGTERM']) {
+  process.once(signal, () => {
+    for (const pid of engineStatus(homeOf(lab.sandbox.env)).pids) process.kill(pid, 'SIGKILL');
+    rmSync(lab.sandbox.folder, { recursive: true, force: true, maxRetries: 3 });
+    process.exit(130);
+  });
+}
 try {
   const rehearsal = await rehearse(lab, values.target as TargetName[]);
   record(rehearsal);
