@@ -12,7 +12,14 @@ const MAIN = fileURLToPath(new URL('../../dist/command/engine.js', import.meta.u
 const NODE_FLAGS = ['--disable-warning=ExperimentalWarning', '--max-semi-space-size=16'];
 const MOST_LOG_BYTES = 10_000_000;
 /** The engine serves later commands too, so it inherits nothing that could be a credential. */
-const INHERITED = ['PATH', 'TMPDIR', 'WINDDOWN_IDLE_TIMEOUT', 'WINDDOWN_LOG_LEVEL', 'NODE_OPTIONS'];
+const INHERITED = [
+  'PATH',
+  'TMPDIR',
+  'WINDDOWN_IDLE_TIMEOUT',
+  'WINDDOWN_LOG_LEVEL',
+  'NODE_OPTIONS',
+  'NODE_COMPILE_CACHE',
+];
 
 /** Starts the engine in the background. Returns once it is up, or another has been found to hold its place. */
 export async function launchEngine(home: Home, env: Env, onNotice?: (line: string) => void): Promise<void> {

@@ -1,4 +1,5 @@
 // The embedded engine's process. Arguments: its state folder, and the path of the temporal program.
+import { flushCompileCache } from 'node:module';
 import { dirname } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { messageOf } from '../model/errors.ts';
@@ -46,3 +47,5 @@ const startUp = await start(homeOf({ WINDDOWN_HOME: dirname(folder) }), program)
 // The command that launched this may be gone by now.
 await new Promise((sent) => (process.send ? process.send(startUp, sent) : sent(undefined)));
 if (startUp.is !== 'ready') process.exit(1);
+// Node would write it only at a clean exit, and the start after a crash is the one that should be quick.
+flushCompileCache();

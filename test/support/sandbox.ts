@@ -11,6 +11,9 @@ import { findProgram } from '../../src/engine/programs.ts';
 
 export const BIN = fileURLToPath(new URL('../../bin/winddown.js', import.meta.url));
 
+/** Shared by all the users that tests make up, as it would be by one user's commands. */
+export const NODE_COMPILE_CACHE = fileURLToPath(new URL('../../node_modules/.cache/compiled', import.meta.url));
+
 export type Env = Record<string, string | undefined>;
 
 export interface Finished {
@@ -40,6 +43,7 @@ export class Sandbox {
       WINDDOWN_HOME: join(folder, 'state'),
       KUBECONFIG: kubeconfig,
       AWS_EC2_METADATA_DISABLED: 'true',
+      NODE_COMPILE_CACHE,
       ...more,
     });
   }

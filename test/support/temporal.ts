@@ -4,7 +4,7 @@ import { mkdtempSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { findProgram } from '../../src/engine/programs.ts';
 import { accepts, serverArguments } from '../../src/engine/server.ts';
-import { BIN, type Env } from './sandbox.ts';
+import { BIN, type Env, NODE_COMPILE_CACHE } from './sandbox.ts';
 import { freePorts, ServerGroup } from './servers.ts';
 
 export interface WorkerProcess {
@@ -52,7 +52,7 @@ export async function startTemporal({ namespace = 'default' } = {}): Promise<Sha
       process.execPath,
       [BIN, 'worker', ...args],
       async () => log().includes('"state":"RUNNING"'),
-      { PATH: process.env.PATH, HOME, AWS_EC2_METADATA_DISABLED: 'true', ...env, ...more },
+      { PATH: process.env.PATH, HOME, NODE_COMPILE_CACHE, AWS_EC2_METADATA_DISABLED: 'true', ...env, ...more },
       name,
     );
     return {

@@ -109,7 +109,7 @@ describe.concurrent('the HTTP API on the embedded engine', () => {
     ['profile', { target, profile: 'staging' }],
     ['cloudProfile', { target, cloudProfile: 'https://127.0.0.1' }],
     ['cleanups', { target, cleanups: [{ name: 'nonesuch' }] }],
-    ['cleanups', { target, cleanups: [{ name: 'aws' }] }],
+    ['cleanups', { target: { ...target, refs: ['configmap/other'] }, cleanups: [{ name: 'aws' }] }],
     ['body', '{"target":'],
     ['body', undefined],
   ])('names %s in a 400', async (field, body) => {
