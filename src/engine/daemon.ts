@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { createServer, type IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -102,7 +102,11 @@ export async function startDaemon(home: Home, key: Buffer, server: EmbeddedServe
     }
   };
   let deaths: number[] = [];
+  const lockFile = (): number | undefined => statSync(home.lock, { throwIfNoEntry: false })?.ino;
+  const ownLock = lockFile();
   void every(SUPERVISE_MS, async () => {
+    // No command could find this engine any more, not even to stop it.
+    if (lockFile() !== ownLock) return stop('its state folder was removed');
     if (!(await server.revive())) return;
     deaths = [...deaths.filter((at) => Date.now() - at < DEATHS_WINDOW_MS), Date.now()];
     // Something else may have taken its port. The next engine picks another.

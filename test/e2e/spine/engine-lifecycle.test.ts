@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Connection } from '@temporalio/client';
 import { expect, it } from 'vitest';
 import { homeOf } from '../../../src/engine/home.ts';
-import { engineStatus } from '../../../src/engine/processes.ts';
+import { engineStatus, isOurs } from '../../../src/engine/processes.ts';
 import { cluster, eventually } from '../../support/e2e.ts';
 import { destroyAs, detach, earlierBuild, gatedApp, oneObject, ownEngine, receiptOf } from './fixtures.ts';
 
@@ -44,6 +44,18 @@ it.concurrent('the engine stops when idle, but not while a run is open', async (
 
   await eventually(() => expect(pids()).toEqual([]));
   expect(await app.left()).toEqual([]);
+});
+
+it.concurrent('the engine stops when its state folder is removed', async (context) => {
+  const own = await ownEngine(context);
+  const home = homeOf(own.env);
+  await own.run(['list']);
+  const { pids } = engineStatus(home);
+  expect(pids).toHaveLength(2);
+
+  rmSync(home.root, { recursive: true });
+
+  await eventually(() => expect(pids.filter((pid) => isOurs(pid, home))).toEqual([]));
 });
 
 it.concurrent('another build replaces the engine, which keeps histories for 30 days', async (context) => {
