@@ -108,7 +108,7 @@ const WORKLOADS = [
     without: ['winddown, cold', 'Helm', 'kubectl', 'kubectl, no wait'],
     target: (floor: number) => 1.5 * floor,
   },
-  // Waiting, kubectl takes 0.2 s for each object.
+  // A waiting kubectl checks each object under its own rate limit, which would take minutes.
   {
     name: '1,000 ConfigMaps',
     make: configMaps(1000),
