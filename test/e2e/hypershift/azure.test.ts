@@ -13,5 +13,6 @@ cloudScenarios({
   platform: 'azure',
   stageGroups: [...wholeGroup, ...preservedGroup],
   secrets: /dummy-(secret|token|\w{8}-)/,
+  endsEarly: true,
   build: (infraId, _, stages) => azureSite(infraId, { preserve: preservedGroup.includes(stages) }),
 });

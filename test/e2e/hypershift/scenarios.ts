@@ -37,6 +37,8 @@ export interface Cloud {
   secrets: RegExp;
   /** The secret is in the environment, so a crash loses it. */
   secretVariable?: string;
+  /** Also end runs in mid-teardown. What that tests is the same on every cloud, so one has it. */
+  endsEarly?: boolean;
   build(infraId: string, namespace: string, stages?: string[]): Promise<Site>;
 }
 
@@ -133,6 +135,36 @@ export function cloudScenarios(cloud: Cloud) {
     expect(resumed.code, resumed.stderr).toBe(0);
     await expectFinished(await handle(json.run).wait());
   });
+
+  for (const phase of cloud.endsEarly ? ['cancelled', 'failed'] : []) {
+    it(`keeps its finalizer when ${phase} in mid-teardown, and a rerun finishes`, { timeout: LONG }, async () => {
+      const stages = cloud.stageGroups[1];
+      const { site, root, winddown, handle, expectFinished } = await setUp(stages);
+      await startHypershiftOperator(namespace);
+      const pause = site.pauseAt(stages[0]);
+      const { json } = await winddown(
+        'destroy',
+        '--yes',
+        '--detach',
+        '--give-up-after',
+        phase === 'failed' ? '1ms' : 'never',
+      );
+      await pause.reached;
+      site.expire();
+      pause.release();
+
+      const run = handle(json.run);
+      const receipt = await (phase === 'failed' ? run.wait() : run.cancel());
+      expect(receipt).toMatchObject({
+        phase,
+        notes: expect.arrayContaining([expect.stringContaining('cleanup is owed')]),
+      });
+      expect(await site.left()).not.toEqual([]);
+      expect((await cluster.get(root)).metadata.finalizers).toEqual([OUR_FINALIZER]);
+
+      await expectFinished((await winddown('destroy', '--yes', ...(site.renew().flags ?? []))).json);
+    });
+  }
 
   it('finishes after the worker is killed in every stage', { timeout: LONG }, async () => {
     await startHypershiftOperator(namespace);
