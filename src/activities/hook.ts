@@ -8,11 +8,10 @@ import { fingerprint } from '../model/identity.ts';
 import { describe } from '../model/ref.ts';
 import type { StepCall, StepResult } from '../model/run.ts';
 import { address } from '../model/text.ts';
-import { isClaim, isContainer, isVolume, isWorkload } from '../planning/kinds.ts';
-import { HELM_HOOK, HOOK_STAMP, type Hook, hooksOf, runsToCompletion } from '../planning/records/helm-hooks.ts';
+import { isWorkload } from '../planning/kinds.ts';
+import { HOOK_STAMP, type Hook, holdsData, hooksOf, runsToCompletion } from '../planning/records/helm-hooks.ts';
 import { decodeRelease } from '../planning/records/helm-release.ts';
-import { keptByFlag, resolveKeepFlags } from '../planning/rules/keep-flag.ts';
-import { markersOf } from '../planning/rules/keep-markers.ts';
+import { reasonToSpare } from '../planning/unplanned.ts';
 import type { StepHandler } from './step.ts';
 import type { Turn } from './turn.ts';
 
@@ -54,14 +53,15 @@ class Hooks {
     const existing = await this.#find(hook);
     if (existing && this.#isOurs(existing)) return { done: true };
     if (existing && !existing.deletionTimestamp) {
-      const holdsData = isContainer(existing) || isClaim(existing) || isVolume(existing);
-      const stays = holdsData || this.#isKept(existing);
+      // The plan has dealt with any earlier object that may go. This run's own, of its other event, is not in it.
+      const replaceable = this.#isOfThisRun(existing) && hook.has('before-hook-creation');
+      const stays = holdsData(existing) || !!(await this.#reasonToSpare(existing));
       if (stays && !runsToCompletion(hook)) return { done: true };
-      if (stays || !hook.has('before-hook-creation') || !(HELM_HOOK in existing.annotations)) {
+      if (stays || !replaceable) {
         throw new BlockedError({
           cause: 'hook-exists',
           message: `${describe(existing)} is in the way of the ${this.#event} hook of that name, and may not be replaced`,
-          fix: `If it can go: kubectl delete ${address(existing)}`,
+          fix: `If it can go: winddown destroy ${address(existing)}`,
         });
       }
     }
@@ -87,31 +87,35 @@ class Hooks {
       return this.#call.overdue ? { blockers: [blocker] } : {};
     }
     const earlier = this.all.slice(0, this.all.indexOf(hook)).filter((each) => each.has('hook-succeeded'));
-    await this.tidy(hook.has('hook-failed') ? [...earlier, hook] : earlier);
-    return failure(`${which} failed`, `Mend the cause${hook.has('hook-failed') ? '' : ` (${logs})`}, then ${WAYS_ON}.`);
+    const { notes } = await this.tidy(hook.has('hook-failed') ? [...earlier, hook] : earlier);
+    const fix = `Mend the cause${hook.has('hook-failed') ? '' : ` (${logs})`}, then ${WAYS_ON}.`;
+    return { ...failure(`${which} failed`, fix), notes };
   }
 
   /** Deletes what this run created for these hooks, last first. */
   async tidy(hooks: Hook[]): Promise<StepResult> {
+    const notes: string[] = [];
     let lingering: Item | undefined;
     for (const hook of hooks.toReversed()) {
       const item = await this.#find(hook);
-      if (item && this.#isOurs(item) && !this.#isKept(item) && !(await this.#remove(item))) lingering ??= item;
+      if (!item || !this.#isOurs(item)) continue;
+      const reason = item.deletionTimestamp ? undefined : await this.#reasonToSpare(item);
+      if (reason) notes.push(`hook ${describe(item)} is left: ${reason}`);
+      else if (!(await this.#remove(item))) lingering ??= item;
     }
-    return lingering ? this.#stillThere(lingering) : { done: true };
+    return { ...(lingering ? await this.#stillThere(lingering) : { done: true }), notes };
   }
 
   #isOurs(item: Item): boolean {
     return item.annotations[HOOK_STAMP] === this.#stamp;
   }
 
-  #isKept(item: Item): boolean {
-    const { request, objects } = this.#turn.playbook;
-    return (
-      markersOf(item).some(({ family, pruneOnly }) => !pruneOnly && !request.ignoreKeep.includes(family)) ||
-      !!keptByFlag({ keepFlags: resolveKeepFlags(request.keep, this.#catalog, false) }, item) ||
-      objects.some(({ uid, action }) => uid === item.uid && action === 'keep')
-    );
+  #isOfThisRun({ annotations }: Item): boolean {
+    return !!annotations[HOOK_STAMP]?.startsWith(`${this.#call.run.name}/`);
+  }
+
+  #reasonToSpare(item: Item): Promise<string | undefined> {
+    return reasonToSpare(this.#turn.kube, this.#turn.playbook, item, (each) => this.#isOfThisRun(each));
   }
 
   async #find({ namespace, name, ...kind }: Hook): Promise<Item | undefined> {

@@ -1,11 +1,14 @@
 import { boolYaml11Tag, CORE_SCHEMA, intYaml11Tag, mergeTag, NOT_RESOLVED } from 'js-yaml';
 import { z } from 'zod';
 import type { Catalog } from '../../kube/discovery.ts';
+import { codeOf } from '../../kube/errors.ts';
 import type { Item, Json } from '../../kube/item.ts';
+import type { Reader } from '../../kube/reader.ts';
 import { describe, groupOf, type ObjectName, toRef } from '../../model/ref.ts';
 import { type StepOf, TIER } from '../../model/steps.ts';
 import { parseDocuments } from '../../model/yaml.ts';
-import { isCrd, kindTest } from '../kinds.ts';
+import { isClaim, isContainer, isCrd, isVolume, kindTest } from '../kinds.ts';
+import type { Member } from '../scope.ts';
 import { malformedRelease, type Release, type StoredHook } from './helm-release.ts';
 import { isNameable } from './inventory-keys.ts';
 
@@ -14,6 +17,7 @@ export const HELM_HOOK = 'helm.sh/hook';
 export const HOOK_STAMP = 'winddown.dev/hook';
 
 const TIERS = { 'pre-delete': TIER.preDeleteHooks, 'post-delete': TIER.postDeleteHooks };
+type TierAt = (position: number) => number;
 type Policy = 'before-hook-creation' | 'hook-succeeded' | 'hook-failed';
 
 /** Hooks are sent to the cluster, so they are read as Helm reads them: `0755` is octal, `yes` true, `12:30` text. */
@@ -42,6 +46,9 @@ export interface Hook extends ObjectName {
 }
 
 export const runsToCompletion = kindTest('Job.batch', 'Pod');
+
+/** One of these that has a hook's name is used as it is, and never replaced. */
+export const holdsData = (item: Item): boolean => isContainer(item) || isClaim(item) || isVolume(item);
 
 function readHook(record: Item, stored: StoredHook, index: number, catalog: Catalog): Hook {
   const documents = parseDocuments(stored.manifest ?? '', `${describe(record)}, hook ${index + 1}`, {
@@ -89,13 +96,42 @@ function needsOf(hook: Hook, catalog: Catalog): StepOf<'hook'>['needs'] {
   return ['get', 'create', ...(deletes ? ['delete'] : [])].map((verb) => ({ verb, object }));
 }
 
+/** Each hook has a tier of its own within its event's, so that an earlier object of its name goes just before it. */
+function schedule(
+  record: Item,
+  release: Release,
+  catalog: Catalog,
+): { event: string; hooks: Hook[]; tierAt: TierAt }[] {
+  return Object.entries(TIERS).map(([event, tier]) => {
+    const hooks = hooksOf(record, release, event, catalog);
+    return { event, hooks, tierAt: (position) => tier + position / (hooks.length + 1) };
+  });
+}
+
+/** The objects that `before-hook-creation` replaces. As members, they and their dependents pass the rules. */
+export async function earlierHooks(reader: Reader, record: Item, release: Release): Promise<Member[]> {
+  const looks = schedule(record, release, reader.catalog).flatMap(({ event, hooks, tierAt }) =>
+    hooks.map(async (hook, at): Promise<Member[]> => {
+      if (hook.generated || !hook.has('before-hook-creation') || !reader.catalog.find(hook)) return [];
+      const item = await reader.get(hook).catch((error: unknown) => {
+        // The check of permissions names all that a hook lacks.
+        if (codeOf(error) !== 403) throw error;
+      });
+      if (!item || holdsData(item) || !(HELM_HOOK in item.annotations)) return [];
+      const reason = `makes way for the ${event} hook of its name`;
+      return [{ item, via: 'named', reason, tier: tierAt(at), essential: runsToCompletion(hook) }];
+    }),
+  );
+  return (await Promise.all(looks)).flat();
+}
+
 /** Starting and awaiting are separate steps, so that a hook that has gone again is never taken for one not yet run. */
 export function hookSteps(record: Item, release: Release, catalog: Catalog): StepOf<'hook'>[] {
-  return Object.entries(TIERS).flatMap(([event, tier]) => {
-    const step = (stage: StepOf<'hook'>['stage'], summary: string, hook?: Hook): StepOf<'hook'> => ({
+  return schedule(record, release, catalog).flatMap(({ event, hooks, tierAt }) => {
+    const step = (stage: StepOf<'hook'>['stage'], summary: string, at: number, hook?: Hook): StepOf<'hook'> => ({
       id: `hook:${event}:${hook?.index ?? 'all'}:${stage}`,
       type: 'hook',
-      tier,
+      tier: tierAt(at + 0.5),
       summary,
       record: toRef(record),
       event,
@@ -103,15 +139,11 @@ export function hookSteps(record: Item, release: Release, catalog: Catalog): Ste
       index: hook?.index,
       needs: hook && stage === 'start' ? needsOf(hook, catalog) : [],
     });
-    const hooks = hooksOf(record, release, event, catalog);
-    const steps = hooks.flatMap((hook) => {
-      const replacing = hook.has('before-hook-creation') && !hook.generated ? ', in place of an earlier one' : '';
-      return [
-        step('start', `Create ${event} hook ${describe(hook)}${replacing}`, hook),
-        ...(runsToCompletion(hook) ? [step('await', `Wait for hook ${describe(hook)} to succeed`, hook)] : []),
-      ];
-    });
-    const tidies = hooks.some((hook) => hook.has('hook-succeeded'));
-    return tidies ? [...steps, step('tidy', `Delete the ${event} hooks that are marked hook-succeeded`)] : steps;
+    const steps = hooks.flatMap((hook, at) => [
+      step('start', `Create ${event} hook ${describe(hook)}`, at, hook),
+      ...(runsToCompletion(hook) ? [step('await', `Wait for hook ${describe(hook)} to succeed`, at, hook)] : []),
+    ]);
+    const tidy = step('tidy', `Delete the ${event} hooks that are marked hook-succeeded`, hooks.length);
+    return hooks.some((hook) => hook.has('hook-succeeded')) ? [...steps, tidy] : steps;
   });
 }

@@ -7,7 +7,7 @@ import { describe, toRef } from '../../model/ref.ts';
 import { type StepOf, TIER } from '../../model/steps.ts';
 import type { TargetOf } from '../../model/targets.ts';
 import { findMembers, locate } from '../named.ts';
-import { HELM_HOOK, HOOK_STAMP, hookSteps } from '../records/helm-hooks.ts';
+import { earlierHooks, HELM_HOOK, HOOK_STAMP, hookSteps } from '../records/helm-hooks.ts';
 import { decodeRelease, malformedRelease, type Release } from '../records/helm-release.ts';
 import { holdersLast } from '../records/holders.ts';
 import type { Member, Scope, TargetPlanner } from '../scope.ts';
@@ -132,9 +132,10 @@ export const helm: TargetPlanner<Helm> = async (target, { reader, namespace, pre
   }
 
   const { members, absent } = await findObjects(reader, revisions, name, namespace);
+  const replaced = noHooks ? [] : await earlierHooks(reader, record, release);
   const ifKept = keepHistory ? '' : ', if its record is kept';
   const scope: Scope = {
-    members: [...recordMembers(records, target), ...holdersLast(members, record)],
+    members: [...recordMembers(records, target), ...holdersLast(members, record), ...replaced],
     absent,
     steps: [
       ...(noHooks ? [] : hookSteps(record, release, reader.catalog)),

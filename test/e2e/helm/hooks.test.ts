@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
 import { Winddown } from '../../../src/client.ts';
+import * as make from '../../support/builders.ts';
 import type { KubeObject } from '../../support/cluster.ts';
-import { cluster, eventually, newUser, unique, user } from '../../support/e2e.ts';
+import { client, cluster, eventually, fieldOf, newUser, unique, untilBlocked, user } from '../../support/e2e.ts';
 import { configMap, helmIn, hook, job, object } from './chart.ts';
 
 const settings = configMap('settings');
@@ -74,6 +75,70 @@ it.concurrent("never replaces someone else's namesake of a hook", async () => {
   await run.cancel();
   expect((await cluster.get(theirs))?.metadata.uid).toBe(theirs.metadata.uid);
   expect(await release.exists(settings)).toBe(true);
+});
+
+it.concurrent('plans the earlier hook that it replaces, and saves its marked dependent', async () => {
+  const release = await helmIn();
+  const both = configMap('both', hook('pre-install,pre-delete'));
+  await release.install([settings, both]);
+  const earlier = await release.appears(both);
+  const [marked, plain] = await cluster.apply(
+    [
+      make.secret('marked', { annotations: make.KEEP, ...make.ownedBy(earlier) }),
+      make.secret('plain', make.ownedBy(earlier)),
+    ],
+    release.namespace,
+  );
+
+  expect(fieldOf(await client.plan(release.request()), 'action')).toMatchObject({
+    'ConfigMap/both': 'delete',
+    'Secret/plain': 'delete',
+    'Secret/marked': 'keep',
+  });
+  expect((await release.destroy()).phase).toBe('succeeded');
+  expect((await release.appears(both)).metadata.uid).not.toBe(earlier.metadata.uid);
+  expect(await cluster.exists(plain)).toBe(false);
+  expect((await cluster.get(marked))?.metadata).not.toHaveProperty('ownerReferences');
+});
+
+it.concurrent('does not replace a hook object that came after the plan', async () => {
+  const release = await helmIn();
+  const [gate, notice] = [job('gate', hook('pre-delete', 0)), configMap('notice', hook('pre-delete', 1))];
+  await release.install([settings, gate, notice]);
+  const run = await release.start();
+  await release.appears(gate);
+  const theirs = await cluster.create(release.here(notice));
+  await release.finish(gate);
+
+  expect((await run.wait(untilBlocked)).blockers[0].cause).toBe('hook-exists');
+  expect((await cluster.get(theirs))?.metadata.uid).toBe(theirs.metadata.uid);
+  await cluster.remove(theirs);
+  expect((await run.wait()).phase).toBe('succeeded');
+});
+
+it.concurrent('leaves a finished hook whose deletion would take a survivor or a stranger along', async () => {
+  const release = await helmIn();
+  const backup = job('backup', hook('pre-delete', 1, 'hook-succeeded'));
+  const scratch = object('v1', 'Namespace', unique('scratch'), hook('pre-delete', 0, 'hook-succeeded'));
+  await release.install([settings, backup, scratch]);
+  const run = await release.start();
+  const made = await cluster.apply([
+    make.claim('dump', {
+      namespace: release.namespace,
+      annotations: make.KEEP,
+      ...make.ownedBy(await release.appears(backup)),
+    }),
+    make.secret('stranger', { namespace: scratch.metadata.name }),
+  ]);
+  await release.finish(backup);
+
+  const { phase, notes } = await run.wait();
+  const left = await Promise.all([...made, release.here(backup), scratch].map(cluster.get));
+  expect(left.map((each) => !!each && !each.metadata.deletionTimestamp)).toEqual([true, true, true, true]);
+  expect([phase, notes]).toEqual([
+    'succeeded',
+    [expect.stringContaining('/dump'), expect.stringContaining('/stranger')],
+  ]);
 });
 
 it.concurrent('refuses before any change if a post-delete hook may not be created', async () => {
