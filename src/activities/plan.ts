@@ -28,14 +28,23 @@ export function planningActivities(environment: Environment): Pick<Activities, '
     identify: (run) =>
       heartbeating(async () => (await access(run, currentExecution())).kube.identify()).catch(refusalsOf),
 
-    plan: ({ run, request: parcel, planOnly }) =>
+    plan: ({ run, request: parcel, planOnly, unfinished }) =>
       heartbeating(async () => {
         // Whoever can reach Temporal can start a workflow, so the client's validation does not count.
         const request = parseInput(Request, await parcels.open(parcel, currentExecution()));
         checkProfiles(run, request);
         const reached = await reachCluster(environment, run);
         const started = Date.now();
-        const playbook = await makePlan(request, { ...reached, cluster: run.cluster, checkPermissions: !planOnly });
+        const predecessor = unfinished && {
+          ...unfinished,
+          playbook: await parcels.open(unfinished.playbook, currentExecution()),
+        };
+        const playbook = await makePlan(request, {
+          ...reached,
+          cluster: run.cluster,
+          checkPermissions: !planOnly,
+          predecessor,
+        });
         const head = await toHead(environment, playbook, playbook.steps, initialOutcomes(playbook));
         return { ...head, look: { at: Date.now(), tookMs: Date.now() - started, fresh: true } };
       }).catch(refusalsOf),

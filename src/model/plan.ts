@@ -114,6 +114,8 @@ export const Playbook = Plan.extend({
   live: z.boolean(),
   /** What the target needs in order to answer once its root is gone. */
   memory: z.json().optional(),
+  /** Deleted by an earlier run for this target that stopped short, before their dependents had gone. */
+  formerOwners: z.array(Ref).optional(),
   /** Added to the diagnosis of a wait that outlasts its grace period. */
   stuckHint: Blocker.optional(),
 });

@@ -46,10 +46,17 @@ interface RunSettings {
   mostEvents?: number;
 }
 
+/** How far the last run for a target got, if it stopped short. */
+export interface Unfinished {
+  playbook: Parcel<Playbook>;
+  outcomes: string;
+}
+
 export interface RunInput {
   run: RunRef;
   request: Parcel<Request>;
   settings: RunSettings;
+  unfinished?: Unfinished;
   /** Its summary is the run's memo too. A run that continues as new passes its whole state here. */
   state: RunState;
 }
@@ -102,6 +109,8 @@ export interface RunMemo {
   summary: RunSummary;
   /** A hash of the request's scope and safety options. */
   scope: string;
+  /** The execution whose unfinished work it takes up. */
+  follows?: string;
 }
 
 export const ACTIONS = ['approve', 'pause', 'resume', 'cancel', 'force'] as const;
@@ -167,7 +176,12 @@ type PlanResult = (PlanHead & { look: Look }) | { refusals: Blocker[] };
 
 export type Activities = Record<Step['type'], (call: StepCall) => Promise<StepResult>> & {
   identify(profile: { profile?: string }): Promise<ClusterInfo | { refusals: Blocker[] }>;
-  plan(call: { run: RunRef; request: Parcel<Request>; planOnly?: boolean }): Promise<PlanResult>;
+  plan(call: {
+    run: RunRef;
+    request: Parcel<Request>;
+    planOnly?: boolean;
+    unfinished?: Unfinished;
+  }): Promise<PlanResult>;
   force(call: StateCall & { finalizer: string }): Promise<StepResult>;
   /** Ends a run early: takes back its guards, updates its records and reads what became of each object. */
   settle(call: StateCall): Promise<StepResult>;

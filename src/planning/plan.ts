@@ -8,6 +8,7 @@ import type { ClusterInfo, Playbook } from '../model/plan.ts';
 import type { Request } from '../model/request.ts';
 import { assemble, checkObjectLimit } from './assemble.ts';
 import { type OpenCleanup, planCleanups } from './cleanups.ts';
+import { findLeftovers, formerOwnersOf, type Predecessor } from './leftovers.ts';
 import { observe } from './observe.ts';
 import { checkWrites, refuseDenied } from './permissions.ts';
 import { checkPin } from './pin.ts';
@@ -21,11 +22,12 @@ export interface Planning {
   openCleanup: OpenCleanup;
   /** Access reviews are POSTs, so a plan that is only shown leaves them out. */
   checkPermissions: boolean;
+  predecessor?: Predecessor;
 }
 
 /** Reads the cluster and works out a request's plan. Throws InputError, or BlockedError to refuse. */
 export async function makePlan(request: Request, planning: Planning): Promise<Playbook> {
-  const { kube, cluster } = planning;
+  const { kube, cluster, predecessor } = planning;
   const reader = await Reader.open(kube);
   const keepFlags = resolveKeepFlags(request.keep, reader.catalog, true);
   const scope = await scopeOf({ reader, request, cluster });
@@ -37,15 +39,17 @@ export async function makePlan(request: Request, planning: Planning): Promise<Pl
   if (cloud) throw new InputError(`cleanups: ${cloud.name} is cleaned up only through the hypershift target`);
   const requested = request.cleanups.map(({ name, scope }) => ({ provider: name, scope }));
   const seeds = scope.members.map(({ item }) => item);
+  const leftovers = predecessor ? await findLeftovers(reader, predecessor) : [];
   const [graph, cleanups] = await Promise.all([
-    observe(reader, seeds, []),
+    observe(reader, [...seeds, ...leftovers], []),
     planCleanups([...(scope.cleanups ?? []), ...requested], planning.openCleanup),
   ]);
 
-  const facts: Facts = { request, scope, graph, keepFlags, unread: reader.unread, ledger: [] };
+  const formerOwners = predecessor && formerOwnersOf(predecessor, graph, reader);
+  const facts: Facts = { request, scope, graph, keepFlags, unread: reader.unread, ledger: [], formerOwners };
   const { absent = [], notes = [], events = [], live = false, memory, stuckHint, steps = [] } = scope;
   const target = describeTarget(request.target, cluster);
-  const base = { request, cluster, target, absent, notes, events, live, memory, stuckHint, ...cleanups };
+  const base = { request, cluster, target, absent, notes, events, live, memory, stuckHint, formerOwners, ...cleanups };
   base.steps = [...steps, ...cleanups.steps];
   if (scope.emptyNote && seeds.length + cleanups.cloud.length === 0) base.notes = [...notes, scope.emptyNote];
   const playbook = assemble(facts, base);

@@ -68,10 +68,8 @@ export function reach(situation: Situation, kept: Map<string, Keep>, ownOnly: bo
 
   for (const { item, via, reason } of situation.members.values())
     visit({ item, via, reason, explicit: via === 'explicit' });
-  for (const uid of gone) {
-    const entry = situation.previous.get(uid);
-    if (entry) visitDependents(uid, describe(entry), entry.via === 'explicit');
-  }
+  for (const [uid, owner] of gone)
+    visitDependents(uid, describe(owner), situation.previous.get(uid)?.via === 'explicit');
   for (const container of emptied) {
     for (const item of graph.contentsOf(container)) {
       if (isBookkeeping(situation, item)) continue;

@@ -119,6 +119,7 @@ export async function review(
       keepFlags: resolveKeepFlags(request.keep, reader.catalog, false),
       unread: reader.unread,
       ledger,
+      formerOwners: playbook.formerOwners,
       detached: done.includes('keep'),
     },
     {

@@ -1,5 +1,6 @@
 import type { Item } from '../kube/item.ts';
 import type { Entry, Unread, Via } from '../model/plan.ts';
+import type { Ref } from '../model/ref.ts';
 import type { Request } from '../model/request.ts';
 import { Pruning } from './gitops.ts';
 import type { Graph } from './graph.ts';
@@ -23,6 +24,8 @@ export interface Facts {
   unread: Unread[];
   /** The entries of the plan under review, in order; none at the first look. */
   ledger: Entry[];
+  /** Deleted by an earlier run, whose work on their dependents this one takes up. */
+  formerOwners?: Ref[];
   /** The survivors have been detached once already. */
   detached?: boolean;
   /** Contents that the caller may not delete itself, and so go with their Namespace or CRD. */
@@ -35,8 +38,8 @@ export interface Facts {
 export interface Situation extends Facts {
   members: ReadonlyMap<string, Member>;
   previous: ReadonlyMap<string, Entry>;
-  /** UIDs that were doomed and are gone now. */
-  gone: ReadonlySet<string>;
+  /** By UID: what was doomed and is gone now. */
+  gone: ReadonlyMap<string, Ref>;
   namedNamespaces: ReadonlySet<string>;
   templateClaims: TemplateClaims;
   operators: Operators;
@@ -68,7 +71,7 @@ const mergeDeclared = (first: Member['declared'], later: Member['declared']): Me
 });
 
 export function toSituation(facts: Facts): Situation {
-  const { graph, scope, ledger } = facts;
+  const { graph, scope, ledger, formerOwners = [] } = facts;
   const members = new Map<string, Member>();
   for (const member of scope.members) {
     const { uid } = member.item;
@@ -79,11 +82,12 @@ export function toSituation(facts: Facts): Situation {
     members.set(uid, { ...counted, declared, item: graph.get(uid) ?? member.item });
   }
   const named = scope.members.filter(({ item, via }) => via === 'explicit' && isNamespace(item));
+  const gone = ledger.filter((entry) => entry.action !== 'keep' && !graph.get(entry.uid));
   return {
     ...facts,
     members,
     previous: new Map(ledger.map((entry) => [entry.uid, entry])),
-    gone: new Set(ledger.filter((entry) => entry.action !== 'keep' && !graph.get(entry.uid)).map(({ uid }) => uid)),
+    gone: new Map([...formerOwners, ...gone].map((ref) => [ref.uid, ref])),
     namedNamespaces: new Set(named.map(({ item }) => item.name)),
     templateClaims: new TemplateClaims(graph),
     operators: new Operators(graph),

@@ -46,7 +46,7 @@ export async function describeWorkflow(
     const memo = description.memo as RunMemo | undefined;
     if (!memo?.summary) return undefined;
     const summary = summaryOf(memo, description.status.name === 'RUNNING');
-    return { scope: memo.scope, summary, workflowId, runId: description.runId, description };
+    return { scope: memo.scope, follows: memo.follows, summary, workflowId, runId: description.runId, description };
   } catch (error) {
     if (error instanceof WorkflowNotFoundError) return undefined;
     throw error;

@@ -19,6 +19,7 @@ import { newRunName, workflowIdOfLock } from './names.ts';
 import { type Execution, pack } from './parcels.ts';
 import type { Started, StartOptions } from './runs.ts';
 import type { Service } from './service.ts';
+import { type Succession, succeed, unlessUnavailable } from './succession.ts';
 
 const IDENTIFY_MS = 10_000;
 /** The request is in history only a few times, so it may be larger than a playbook before it is paged. */
@@ -108,14 +109,20 @@ export async function startRun(
   const memo: RunMemo = { summary: input.state.summary, scope: identity.scope };
   prepare(name);
 
-  for (;;) {
+  // The first attempt fails if the target has had any run, so a target that is new costs no look for one.
+  for (let succession: Succession | undefined; ; ) {
     try {
       const { firstExecutionRunId: runId } = await service.within(2 * CALL_MS, () =>
         service.client.workflow.start(DESTROY_WORKFLOW, {
           workflowId,
           taskQueue: service.taskQueue,
-          args: [input],
-          memo: { ...memo, ...(options.planOnly && { planOnly: true }) },
+          workflowIdReusePolicy: succession ? 'ALLOW_DUPLICATE' : 'REJECT_DUPLICATE',
+          args: [{ ...input, unfinished: succession?.unfinished }],
+          memo: {
+            ...memo,
+            ...(succession?.follows && { follows: succession.follows }),
+            ...(options.planOnly && { planOnly: true }),
+          },
           staticSummary: `${options.planOnly ? 'Plan' : 'Destroy'} ${name}`,
           workflowTaskTimeout: '5s',
         }),
@@ -125,12 +132,18 @@ export async function startRun(
     } catch (error) {
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
     }
-    const open = await describeWorkflow(service, workflowId);
-    if (!open) throw new ConflictError(`workflow ${workflowId} is open, but is no run of winddown`);
-    if (isFinal(open.summary.phase)) continue;
-    const { run, profile = DEFAULT_PROFILE } = open.summary;
+    const open = await describeWorkflow(service, workflowId).catch(unlessUnavailable);
+    if (!open && succession) throw new ConflictError(`workflow ${workflowId} is open, but is no run of winddown`);
+    const { profile = DEFAULT_PROFILE } = open?.summary ?? {};
     // Other profiles and workers may reach this cluster with other rights, and whoever joins a run may approve it.
-    if (profile !== (request.profile ?? DEFAULT_PROFILE) || open.description.taskQueue !== service.taskQueue)
+    const hasSameRights =
+      profile === (request.profile ?? DEFAULT_PROFILE) && open?.description.taskQueue === service.taskQueue;
+    if (!open || isFinal(open.summary.phase)) {
+      succession = open && hasSameRights ? await succeed(service, open) : {};
+      continue;
+    }
+    const { run } = open.summary;
+    if (!hasSameRights)
       throw new ConflictError(`run ${run} is open for this target under another profile or task queue`);
     if (open.scope !== identity.scope) {
       throw new ConflictError(

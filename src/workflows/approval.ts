@@ -12,10 +12,10 @@ const patienceOf = ({ input }: Run): number => input.settings.giveUpAfterMs ?? D
 
 /** Plans, waiting out what may pass. Returns undefined if the run has ended instead. */
 async function plan(run: Run): Promise<PlanHead | undefined> {
-  const { run: ref, request, settings } = run.input;
+  const { run: ref, request, settings, unfinished } = run.input;
   while (!run.ending) {
     const result = await run
-      .perform('plan', { run: ref, request, planOnly: settings.planOnly }, 'Plan')
+      .perform('plan', { run: ref, request, planOnly: settings.planOnly, unfinished }, 'Plan')
       .catch((error: unknown) => ({ refusals: [errorBlocker(error)] }));
     run.looks++;
     if (run.ending) break;

@@ -65,8 +65,8 @@ async function conduct(run: Run): Promise<RunState> {
   await condition(allHandlersFinished);
   if (!run.ending) {
     const next = makeContinueAsNewFunc<typeof destroy>({ memo: { ...workflowInfo().memo, summary: state.summary } });
-    // The playbook has the request.
-    return next({ ...input, request: { id: '', pages: 0 }, state });
+    // The playbook has all that planning needed.
+    return next({ ...input, request: { id: '', pages: 0 }, unfinished: undefined, state });
   }
   await settle(run);
   await condition(allHandlersFinished);
