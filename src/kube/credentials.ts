@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ConnectionOptions } from 'node:tls';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { BlockedError, messageOf } from '../model/errors.ts';
+import { credentialsBlocker } from './errors.ts';
 import type { ClusterConfig, Env } from './kubeconfig.ts';
 
 export interface Proof {
@@ -81,11 +82,10 @@ export class Credentials {
         },
         (error: unknown) => {
           this.#expires = 0;
-          throw new BlockedError({
-            cause: 'credentials',
-            message: `cannot get the credentials of context ${this.#config.context}: ${reasonOf(error).slice(0, 500)}`,
-            fix: 'Log in to the cluster again. An open run takes the new credentials with `winddown resume`.',
-          });
+          const reason = reasonOf(error).slice(0, 500);
+          throw new BlockedError(
+            credentialsBlocker(`cannot get the credentials of context ${this.#config.context}: ${reason}`),
+          );
         },
       );
     }

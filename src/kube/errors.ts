@@ -36,12 +36,15 @@ export const codeOf = (error: unknown): number | undefined =>
 
 const brief = (status: ApiStatus): string => (status.message ?? status.reason ?? '').slice(0, 600);
 
+export const credentialsBlocker = (message: string): Blocker => ({
+  cause: 'credentials',
+  message,
+  fix: 'Log in to the cluster again. An open run takes the new credentials with `winddown resume`.',
+});
+
 function explain(code: number, status: ApiStatus, doing: string): Blocker {
   const message = `cannot ${doing}: ${brief(status) || code}`;
-  if (code === 401) {
-    const fix = 'Log in to the cluster again. An open run takes the new credentials with `winddown resume`.';
-    return { cause: 'credentials', message, fix };
-  }
+  if (code === 401) return credentialsBlocker(message);
   if (/admission webhook|AdmissionPolicy/.test(message)) {
     return { cause: 'admission', message, fix: 'Meet the policy, or have its owner exempt this object.' };
   }

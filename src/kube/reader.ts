@@ -113,6 +113,15 @@ export class Reader {
     return lists.flatMap((items) => items ?? []);
   }
 
+  /** What can be read of these objects' kinds, in their namespaces. */
+  async listNear(objects: Omit<ObjectName, 'name'>[], full = false): Promise<Item[]> {
+    const lists = [...Map.groupBy(objects, kindKey).values()].map((some) => {
+      const type = some[0] && this.catalog.find(some[0]);
+      return type ? this.listIn(type, new Set(some.map(({ namespace }) => namespace)), full) : [];
+    });
+    return (await Promise.all(lists)).flat();
+  }
+
   /** One object with its body. */
   async get(object: ObjectName): Promise<Item | undefined> {
     const type = this.catalog.find(object);

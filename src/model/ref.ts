@@ -30,6 +30,12 @@ export const resourceKey = ({ group, resource }: Pick<Ref, 'group' | 'resource'>
 
 export const nameKey = (object: ObjectName): string => `${kindKey(object)}/${object.namespace}/${object.name}`;
 
+/** Reads `NAME` or `KIND/NAME`. Anything else has no name. */
+export function splitName(given: string): { spelling?: string; name?: string } {
+  const [, spelling, name] = /^(?:([^/]+)\/)?((?!\.\.?$)[^/%]+)$/.exec(given) ?? [];
+  return { spelling, name };
+}
+
 /** `Deployment shop/web`, for people. */
 export const describe = ({ kind, namespace, name }: Omit<ObjectName, 'group'>): string =>
   `${kind} ${namespace ? `${namespace}/` : ''}${name}`;

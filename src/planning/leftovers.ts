@@ -2,7 +2,7 @@ import type { Item } from '../kube/item.ts';
 import type { Reader } from '../kube/reader.ts';
 import { isGone, isTerminating } from '../model/outcomes.ts';
 import type { Playbook } from '../model/plan.ts';
-import { kindKey, type Ref, toRef } from '../model/ref.ts';
+import { type Ref, toRef } from '../model/ref.ts';
 import type { Graph } from './graph.ts';
 
 /** The last run for the same target, if it stopped short. */
@@ -17,12 +17,8 @@ export async function findLeftovers(reader: Reader, { playbook, outcomes }: Pred
     ({ action, via }, at) =>
       action !== 'keep' && !isGone(outcomes[at]) && (via === 'owner' || isTerminating(outcomes[at])),
   );
-  const lists = [...Map.groupBy(owed, kindKey).values()].map((some) => {
-    const type = some[0] && reader.catalog.find(some[0]);
-    return type ? reader.listIn(type, new Set(some.map(({ namespace }) => namespace))) : [];
-  });
   const uids = new Set(owed.map(({ uid }) => uid));
-  return (await Promise.all(lists)).flat().filter(({ uid }) => uids.has(uid));
+  return (await reader.listNear(owed)).filter(({ uid }) => uids.has(uid));
 }
 
 /** The objects that it, or a run before it, has deleted, and that still have dependents. */

@@ -2,7 +2,7 @@ import { isBuiltIn, type ResourceType } from '../kube/discovery.ts';
 import type { Item } from '../kube/item.ts';
 import type { Reader } from '../kube/reader.ts';
 import type { Entry } from '../model/plan.ts';
-import { kindKey, nameKey, resourceKey } from '../model/ref.ts';
+import { type GroupKind, nameKey, resourceKey } from '../model/ref.ts';
 import {
   claimKey,
   deploysElsewhere,
@@ -51,15 +51,17 @@ async function listAround(reader: Reader, seeds: Item[], ledger: Entry[]): Promi
 /** Bodies of the objects that may go, and of those that bear on them: volumes, RBAC and GitOps objects. */
 async function listDetails(reader: Reader, candidates: Item[], firstLook: boolean): Promise<Item[]> {
   const reads: Promise<Item[]>[] = [];
-  const readIn = (kind: { group: string; kind: string }, near: Item[]): void => {
-    const type = reader.catalog.find(kind);
-    if (type && near.length > 0) reads.push(reader.listIn(type, new Set(near.map((item) => item.namespace)), true));
-  };
-  const readAll = (kind: { group: string; kind: string }): void =>
-    void reads.push(reader.optional(kind, { full: true }));
+  const readIn = (kind: GroupKind, near: Item[]): void =>
+    void reads.push(
+      reader.listNear(
+        near.map(({ namespace }) => ({ ...kind, namespace })),
+        true,
+      ),
+    );
+  const readAll = (kind: GroupKind): void => void reads.push(reader.optional(kind, { full: true }));
 
   const bodiless = candidates.filter((item) => !item.body && NEEDS_BODY.some((test) => test(item)));
-  for (const items of Map.groupBy(bodiless, kindKey).values()) if (items[0]) readIn(items[0], items);
+  reads.push(reader.listNear(bodiless, true));
 
   const storage = candidates.filter((item) => kinds.isClaim(item) || kinds.isStatefulSet(item));
   readIn({ group: 'apps', kind: 'StatefulSet' }, storage);
@@ -102,13 +104,9 @@ async function listApplied(reader: Reader, manager: Item): Promise<Item[]> {
     const lists = await Promise.all(reader.deletableTypes.map((type) => reader.tryList(type, { labelSelector })));
     return lists.flatMap((items) => items ?? []).filter((item) => gitOpsClaims(item).includes(claimKey(manager)));
   }
-  const lists = [...Map.groupBy(inventoryOf(manager) ?? [], kindKey).values()].map(async (names) => {
-    const type = names[0] && reader.catalog.find(names[0]);
-    const items = type ? await reader.listIn(type, new Set(names.map(({ namespace }) => namespace))) : [];
-    const wanted = new Set(names.map(nameKey));
-    return items.filter((item) => wanted.has(nameKey(item)));
-  });
-  return (await Promise.all(lists)).flat();
+  const names = inventoryOf(manager) ?? [];
+  const wanted = new Set(names.map(nameKey));
+  return (await reader.listNear(names)).filter((item) => wanted.has(nameKey(item)));
 }
 
 /** Reads all that the rules need to know about these objects, with a few requests for each kind and none per object. */

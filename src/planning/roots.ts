@@ -2,7 +2,7 @@ import type { Item } from '../kube/item.ts';
 import type { Blocker } from '../model/blocker.ts';
 import { InputError } from '../model/errors.ts';
 import { HOLD } from '../model/markers.ts';
-import { describe, type Ref, toRef } from '../model/ref.ts';
+import { describe, type Ref, splitName, toRef } from '../model/ref.ts';
 import { type Step, type StepOf, TIER } from '../model/steps.ts';
 import type { Member, TargetContext } from './scope.ts';
 
@@ -101,7 +101,7 @@ export function operatorHint({ ref, item }: Root, operator: string): Blocker {
 
 /** Reads `NAME` or `KIND/NAME`, for a target whose root is one of several kinds. */
 export function splitKind(given: string, kinds: string[]): { kinds: string[]; name: string } {
-  const [, spelling, name] = /^(?:([^/]+)\/)?((?!\.\.?$)[^/%]+)$/.exec(given) ?? [];
+  const { spelling, name } = splitName(given);
   const word = spelling?.toLowerCase().split('.')[0];
   const meant = kinds.filter((kind) => !word || ['', 's', 'es'].some((end) => word === kind.toLowerCase() + end));
   if (name && meant.length > 0) return { kinds: meant, name };

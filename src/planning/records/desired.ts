@@ -2,7 +2,7 @@ import { type Item, toItem } from '../../kube/item.ts';
 import type { Reader } from '../../kube/reader.ts';
 import { BlockedError, InputError } from '../../model/errors.ts';
 import { DEPENDS_ON, INVENTORY_ID } from '../../model/markers.ts';
-import { describe, kindKey, nameKey, type ObjectName } from '../../model/ref.ts';
+import { describe, nameKey, type ObjectName } from '../../model/ref.ts';
 import type { ManifestObject } from '../../model/targets.ts';
 import { dependenciesOf } from '../depends-on.ts';
 import { Graph } from '../graph.ts';
@@ -37,11 +37,7 @@ export function desiredManifests(pruneTo: ManifestObject[], inventory: Inventory
 
 async function withBodies(reader: Reader, items: Item[]): Promise<Graph> {
   const users = items.filter((item) => isWorkload(item) || isClaim(item));
-  const lists = [...Map.groupBy(users, kindKey).values()].map((some) => {
-    const type = some[0] && reader.catalog.find(some[0]);
-    return type ? reader.listIn(type, new Set(some.map(({ namespace }) => namespace)), true) : [];
-  });
-  return new Graph([...(await Promise.all(lists)).flat(), ...items]);
+  return new Graph([...(await reader.listNear(users, true)), ...items]);
 }
 
 export async function readDesired(

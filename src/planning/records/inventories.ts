@@ -1,11 +1,12 @@
 import type { Item } from '../../kube/item.ts';
 import type { Reader } from '../../kube/reader.ts';
-import { BlockedError, InputError } from '../../model/errors.ts';
+import { InputError } from '../../model/errors.ts';
 import { INVENTORY_ID } from '../../model/markers.ts';
 import type { KeepPatch } from '../../model/plan.ts';
-import { describe, type ObjectName } from '../../model/ref.ts';
+import { describe, type ObjectName, splitName } from '../../model/ref.ts';
 import { APPLYSET_ID, applySetId, applySetMembers, PART_OF } from './applyset.ts';
 import { listedIn, OWNING_INVENTORY } from './inventory-list.ts';
+import { searchKinds } from './search.ts';
 
 /** An inventory of any format. */
 export interface Inventory {
@@ -26,24 +27,21 @@ const KINDS = [
   { group: '', kind: 'Secret' },
 ];
 
-const listsObjects = (item: Item): boolean =>
-  !!item.labels[INVENTORY_ID] && (item.kind === 'ConfigMap' || item.kind === 'ResourceGroup');
+const isInventory = (item: Item | undefined): boolean =>
+  !!item &&
+  (APPLYSET_ID in item.labels || (!!item.labels[INVENTORY_ID] && /^(ConfigMap|ResourceGroup)$/.test(item.kind)));
 
 /** The record that `NAME` or `KIND/NAME` means, with its body; undefined if nothing has that name. */
 export async function findInventory(reader: Reader, given: string, namespace: string): Promise<Item | undefined> {
-  const [, spelling, name] = /^(?:([^/]+)\/)?((?!\.\.?$)[^/%]+)$/.exec(given) ?? [];
+  const { spelling, name } = splitName(given);
   if (!name) throw new InputError(`"${given}" is not an inventory's NAME or KIND/NAME`);
   const kinds = spelling ? [reader.catalog.resolve(spelling)] : KINDS;
-  const looks = await Promise.allSettled(kinds.map(({ group, kind }) => reader.get({ group, kind, namespace, name })));
-  const namesakes = looks.flatMap((look) => (look.status === 'fulfilled' && look.value) || []);
-  const [record, rival] = namesakes.filter((item) => listsObjects(item) || APPLYSET_ID in item.labels);
+  const looks = kinds.map(({ group, kind }) => reader.get({ group, kind, namespace, name }));
+  const namesakes = (await searchKinds(looks, isInventory)).filter((item) => item !== undefined);
+  const [record, rival] = namesakes.filter(isInventory);
   if (record && rival) {
     const choices = [record, rival].map(({ kind }) => `${kind.toLowerCase()}/${name}`);
     throw new InputError(`inventory ${name} may mean ${choices.join(' or ')}: name one`);
-  }
-  // A kind that may not be read matters only if the inventory is not of another.
-  for (const look of looks) {
-    if (look.status === 'rejected' && !(record && look.reason instanceof BlockedError)) throw look.reason;
   }
   if (record || !namesakes[0]) return record;
   throw new InputError(`${describe(namesakes[0])} is not an inventory: it has no ${INVENTORY_ID} or ${APPLYSET_ID}`);

@@ -10,6 +10,7 @@ import { findMembers, locate } from '../named.ts';
 import { earlierHooks, HELM_HOOK, HOOK_STAMP, hookSteps } from '../records/helm-hooks.ts';
 import { decodeRelease, malformedRelease, type Release } from '../records/helm-release.ts';
 import { holdersLast } from '../records/holders.ts';
+import { searchKinds } from '../records/search.ts';
 import type { Member, Scope, TargetPlanner } from '../scope.ts';
 import { select } from '../select.ts';
 
@@ -23,17 +24,12 @@ const revisionOf = (record: Item): number => Number(/^sh\.helm\.release\.v1\..+\
 /** Metadata of every revision, oldest first. */
 async function findRecords(reader: Reader, name: string, namespace: string): Promise<Item[]> {
   const labels = { owner: 'helm', name };
-  const looks = await Promise.allSettled(
-    STORAGE_KINDS.map((kind) =>
-      select(reader, { kinds: [{ group: '', kind }], namespace, labels, where: (item) => revisionOf(item) > 0 }),
-    ),
+  const looks = STORAGE_KINDS.map((kind) =>
+    select(reader, { kinds: [{ group: '', kind }], namespace, labels, where: (item) => revisionOf(item) > 0 }),
   );
-  const [records, rival] = looks.flatMap((look) => (look.status === 'fulfilled' && look.value[0] ? [look.value] : []));
+  const hasAny = (items: Item[]): boolean => items.length > 0;
+  const [records, rival] = (await searchKinds(looks, hasAny)).filter(hasAny);
   if (rival) throw new InputError(`two releases are named ${namespace}/${name}: one in Secrets, one in ConfigMaps`);
-  // A storage that may not be read matters only if the release is not in the other.
-  for (const look of looks) {
-    if (look.status === 'rejected' && !(records && look.reason instanceof BlockedError)) throw look.reason;
-  }
   return (records ?? []).sort((a, b) => revisionOf(a) - revisionOf(b));
 }
 
