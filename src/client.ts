@@ -10,8 +10,8 @@ import { BAD_INPUT } from './model/run.ts';
 import type { ListOptions } from './temporal/runs.ts';
 
 export type { ClientOptions } from './client/backend.ts';
-export { readManifests } from './client/files.ts';
 export type { RunHandle, WaitOptions } from './client/run-handle.ts';
+export { readManifests } from './files/manifests.ts';
 export type { RunExport } from './history/format.ts';
 export type { Blocker } from './model/blocker.ts';
 export {
@@ -97,7 +97,7 @@ export class Winddown {
     // The worker refuses the run if its cluster is not the one that the caller sees.
     const cluster =
       backend.shared && config
-        ? await (await import('./planning/local.ts')).withCluster(config, backend.env, async (_, seen) => seen)
+        ? await (await import('./kube/session.ts')).withCluster(config, backend.env, async (_, seen) => seen)
         : undefined;
     const options = { by: user, cluster, planOnly, mostEvents: backend.mostEvents };
     const { run, joined } = await (await backend.runs(config)).start(request, options);

@@ -1,6 +1,6 @@
 import type { FastifyInstance } from 'fastify';
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { RunHandle, Snapshot, Winddown } from '../client.ts';
 import { ConflictError } from '../model/errors.ts';
 import { Plan } from '../model/plan.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Blocker } from '../model/blocker.ts';
 import { PHASES } from '../model/phase.ts';
 import { Plan } from '../model/plan.ts';

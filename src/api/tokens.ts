@@ -1,6 +1,6 @@
 import { hash, timingSafeEqual } from 'node:crypto';
-import { z } from 'zod';
-import { readSettings } from '../client/files.ts';
+import * as z from 'zod';
+import { readSettings } from '../files/read.ts';
 import { InputError } from '../model/errors.ts';
 import type { ProfileLimits } from '../model/profiles.ts';
 import { ProfileName } from '../model/request.ts';

@@ -1,4 +1,5 @@
-import { labelOf, readDocument, readManifests } from '../client/files.ts';
+import { readManifests } from '../files/manifests.ts';
+import { labelOf, readDocument } from '../files/read.ts';
 import { InputError } from '../model/errors.ts';
 import { parseInput } from '../model/input.ts';
 import { Request } from '../model/request.ts';

@@ -6,6 +6,7 @@ import {
   type Env,
   loadClusterConfig,
   NoKubeconfigError,
+  pinContext,
 } from '../kube/kubeconfig.ts';
 import { InputError } from '../model/errors.ts';
 import type { Request } from '../model/request.ts';
@@ -21,6 +22,8 @@ export interface ClientOptions extends ClusterChoice {
    * that is the cluster of your kubeconfig, if you have one. Set this to leave your kubeconfig out of it.
    */
   ignoreKubeconfig?: boolean;
+  /** Stays with the context that is current now, as a server should. Default: each call reads the current one. */
+  keepContext?: boolean;
   /** Recorded on runs and decisions. Default: your user name. */
   user?: string;
   /** Hears of slow one-time work, such as installing the Temporal server. */
@@ -50,8 +53,11 @@ export class Backend {
   #sharedRuns: Promise<Runs> | undefined;
 
   constructor(options: ClientOptions) {
-    this.#options = options;
     this.env = options.env ?? process.env;
+    this.#options = {
+      ...options,
+      ...(options.keepContext && pinContext(options, loadClusterConfig(options, this.env))),
+    };
     this.user = options.user ?? userName(this.env);
     this.files = Object.fromEntries(
       Object.entries(options.credentialFiles ?? {}).map(([flag, path]) => [flag, resolve(path)]),

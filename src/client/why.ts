@@ -1,10 +1,10 @@
 import { explainCluster, explainObject, explainWaiting } from '../diagnosis/survey.ts';
+import { withCluster } from '../kube/session.ts';
 import { toMs } from '../model/duration.ts';
 import { messageOf } from '../model/errors.ts';
 import { type Explanation, Question } from '../model/explanation.ts';
 import { parseInput } from '../model/input.ts';
 import type { Status } from '../model/receipt.ts';
-import { withCluster } from '../planning/local.ts';
 import type { Backend } from './backend.ts';
 
 const TOO_LONG = '5m';

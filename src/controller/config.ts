@@ -1,5 +1,5 @@
-import { z } from 'zod';
-import { readSettings } from '../client/files.ts';
+import * as z from 'zod';
+import { readSettings } from '../files/read.ts';
 import { NamespaceName } from '../model/ref.ts';
 import { ProfileName, Request } from '../model/request.ts';
 import { Dependent, Finalizer } from '../model/targets.ts';

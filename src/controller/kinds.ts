@@ -5,8 +5,7 @@ import type { ListOptions } from '../kube/kube.ts';
 import { InputError, messageOf } from '../model/errors.ts';
 import { HOLD } from '../model/markers.ts';
 import { kindKey, resourceKey } from '../model/ref.ts';
-import { inGroup, isNamespace } from '../planning/kinds.ts';
-import { isMandatory } from '../planning/targets/kyma-module.ts';
+import { isMandatory, ROOT_KINDS } from '../model/roots.ts';
 import type { Config, Entry } from './config.ts';
 import { heldBy, isOptedIn } from './marks.ts';
 
@@ -21,13 +20,6 @@ export interface Watched {
   requestFor(root: Item): Request;
 }
 
-const ROOT_KINDS = {
-  'kyma-module': inGroup('operator.kyma-project.io', 'ModuleReleaseMeta', 'ModuleTemplate'),
-  kubeblocks: inGroup('apps.kubeblocks.io', 'Cluster'),
-  appmesh: inGroup('appmesh.k8s.aws', 'Mesh', 'VirtualGateway'),
-};
-
-/** Spelt as the docs spell a command's target, so that a command's run and the controller's take the same lock. */
 function targetOf(entry: Entry, root: Item): Request['target'] {
   const namespace = root.namespace || undefined;
   if (entry.target) {
@@ -41,16 +33,19 @@ function targetOf(entry: Entry, root: Item): Request['target'] {
   const { dependents } = entry;
   // The configuration may have named another finalizer when this root got its own.
   const finalizer = heldBy(root) ?? entry.finalizer ?? (dependents && HOLD);
-  if (isNamespace(root) && !finalizer) return { type: 'namespace', name: root.name };
+  if (kindKey(root) === 'Namespace' && !finalizer) return { type: 'namespace', name: root.name };
   return { type: 'objects', namespace, refs: [`${resourceKey(root)}/${root.name}`], finalizer, dependents };
 }
 
+function servedRoots(target: keyof typeof ROOT_KINDS, catalog: Catalog): ResourceType[] {
+  const { group, kinds } = ROOT_KINDS[target];
+  const served = kinds.flatMap((kind) => catalog.find({ group, kind }) ?? []);
+  if (served.length > 0) return served;
+  throw new InputError(`the cluster has no kind ${kinds.map((kind) => kindKey({ group, kind })).join(' or ')}`);
+}
+
 function typesOf(entry: Entry, catalog: Catalog): ResourceType[] {
-  const served = entry.target
-    ? ROOT_KINDS[entry.target].flatMap((kind) => catalog.find(kind) ?? [])
-    : [catalog.resolve(entry.kind)];
-  if (entry.target && served.length === 0)
-    throw new InputError(`the cluster has no kind ${ROOT_KINDS[entry.target].map(kindKey).join(' or ')}`);
+  const served = entry.target ? servedRoots(entry.target, catalog) : [catalog.resolve(entry.kind)];
   const types = served.filter(({ namespaced }) => namespaced || !entry.namespaces);
   if (types.length === 0) throw new InputError(`namespaces: ${served.map(resourceKey).join(', ')} are not namespaced`);
   return types;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Item } from '../kube/item.ts';
 import type { Patch } from '../kube/kube.ts';
 import { fingerprint } from '../model/identity.ts';

@@ -1,13 +1,13 @@
 import { isShared } from '../client/backend.ts';
 import { Winddown } from '../client.ts';
-import { type ClusterChoice, loadClusterConfig } from '../kube/kubeconfig.ts';
+import { type ClusterChoice, loadClusterConfig, pinContext } from '../kube/kubeconfig.ts';
+import { withCluster } from '../kube/session.ts';
 import { Throttle } from '../kube/throttle.ts';
 import { InputError, UnavailableError } from '../model/errors.ts';
 import { log } from '../ops/log.ts';
 import { Metrics } from '../ops/metrics.ts';
 import { type Address, serveProbes } from '../ops/probes.ts';
 import { stopRequested } from '../ops/signals.ts';
-import { withCluster } from '../planning/local.ts';
 import type { Config } from './config.ts';
 import { resolveKinds } from './kinds.ts';
 import { reporter } from './report.ts';
@@ -23,9 +23,8 @@ export async function runController(config: Config, choice: ClusterChoice, addre
   const stopping = new AbortController();
   void stopRequested().then(() => stopping.abort());
   const cluster = loadClusterConfig(choice, env);
-  // Runs go to the cluster that is watched, whatever `kubectl config use-context` does later.
-  const context = cluster.paths.length > 0 ? cluster.context : undefined;
-  const client = new Winddown({ ...choice, context, user: 'winddown-controller', onNotice: (line) => log.info(line) });
+  const onNotice = (line: string): void => log.info(line);
+  const client = new Winddown({ ...pinContext(choice, cluster), user: 'winddown-controller', onNotice });
 
   await withCluster(cluster, env, async (connected) => {
     const kinds = resolveKinds(config, await connected.catalog());

@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Access } from '../activities/environment.ts';
 import { Kube } from '../kube/kube.ts';
 import { type ClusterConfig, type Env, loadClusterConfig } from '../kube/kubeconfig.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError, messageOf } from '../model/errors.ts';
 import { parseInput } from '../model/input.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError, messageOf } from '../model/errors.ts';
 import { parseFrom } from '../model/input.ts';
 import { parseDocuments } from '../model/yaml.ts';
@@ -146,3 +146,9 @@ export function loadClusterConfig(choice: ClusterChoice, env: Env): ClusterConfi
   if (user.exec?.command.includes('/')) user.exec.command = resolve(userDirectory, user.exec.command);
   return { paths, context: name, namespace: context.namespace || 'default', cluster, user };
 }
+
+/** The same choice with its context named, so that a later `kubectl config use-context` does not move it. */
+export const pinContext = ({ kubeconfig }: ClusterChoice, { paths, context }: ClusterConfig): ClusterChoice => ({
+  kubeconfig,
+  context: paths.length > 0 ? context : undefined,
+});

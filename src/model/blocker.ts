@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** Why something is refused or stuck. `because` leads down to the deepest blocker. */
 export const Blocker = z.object({

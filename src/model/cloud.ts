@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** Something outside Kubernetes that a run removes. `type` and `id` identify it. It never holds a secret. */
 export const CloudResource = z.object({

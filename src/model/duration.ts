@@ -1,5 +1,5 @@
 import parse from 'parse-duration';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const YEAR_MS = 365 * 24 * 3600_000;
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Blocker } from './blocker.ts';
 import { CloudResource } from './cloud.ts';
 import { ObjectName, Ref } from './ref.ts';

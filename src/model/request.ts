@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Duration } from './duration.ts';
 import { MARKER_FAMILIES } from './markers.ts';
 import { Target } from './targets.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Ref } from './ref.ts';
 
 /** Steps run in the order of their tiers. A target may place its own between these. */

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { HypershiftTarget } from './hypershift.ts';
 import { LIMITS } from './limits.ts';
 import { NamespaceName } from './ref.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Blocker } from './blocker.ts';
 import { Status } from './receipt.ts';
 

@@ -2,20 +2,23 @@ import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import { apiErrors } from '../kube/connection.ts';
 import { PHASES } from '../model/phase.ts';
 import type { RunSummary } from '../model/receipt.ts';
-import type { Runs } from '../temporal/runs.ts';
 
 const ENDED_WINDOW_MS = 3600_000;
+
+interface RunSource {
+  list(options: { since: string }): Promise<{ runs: RunSummary[] }>;
+}
 
 /** What every long-running process reports. A process adds its own metrics to `registry`. */
 export class Metrics {
   readonly registry = new Registry();
-  readonly #runs: Pick<Runs, 'list'>;
+  readonly #runs: RunSource;
   readonly #byPhase = this.#gauge('winddown_runs', 'Open runs, and those that ended in the last hour', 'phase');
   readonly #byCause = this.#gauge('winddown_blocked_runs', 'Blocked runs, once for each distinct cause', 'cause');
   readonly #up = this.#gauge('winddown_temporal_up', 'Whether Temporal answered this scrape');
   #counting: Promise<void> | undefined;
 
-  constructor(runs: Pick<Runs, 'list'>) {
+  constructor(runs: RunSource) {
     this.#runs = runs;
     collectDefaultMetrics({ register: this.registry });
     const errors = new Counter({

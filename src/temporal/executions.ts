@@ -7,6 +7,7 @@ import { isFinal } from '../model/phase.ts';
 import { fieldOutside } from '../model/profiles.ts';
 import type { Progress, RunSummary } from '../model/receipt.ts';
 import { type Beat, DESTROY_WORKFLOW, type RunMemo } from '../model/run.ts';
+import { noSuchRun } from '../model/run-name.ts';
 import { workflowIdOfRun } from './names.ts';
 import type { ListOptions } from './runs.ts';
 import type { Service } from './service.ts';
@@ -93,7 +94,7 @@ async function findRun(service: Service, run: string): Promise<Located> {
     if (earlier) return earlier;
     cursor = next;
   }
-  throw new UnknownRunError(`there is no run "${run}": winddown list shows their names`);
+  throw noSuchRun(run);
 }
 
 /** A profile's name means something only to one task queue's workers, so a client sees only their runs. */

@@ -14,8 +14,9 @@ import {
   type RunInput,
   type RunMemo,
 } from '../model/run.ts';
+import { newRunName } from '../model/run-name.ts';
 import { CALL_MS, describeWorkflow } from './executions.ts';
-import { newRunName, workflowIdOfLock } from './names.ts';
+import { workflowIdOfLock } from './names.ts';
 import { type Execution, pack } from './parcels.ts';
 import type { Started, StartOptions } from './runs.ts';
 import type { Service } from './service.ts';

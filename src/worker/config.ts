@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
-import { z } from 'zod';
-import { readSettings } from '../client/files.ts';
+import * as z from 'zod';
+import { readSettings } from '../files/read.ts';
 import type { Env } from '../kube/kubeconfig.ts';
 import { ProfileName } from '../model/request.ts';
 import type { WorkerProfiles } from './profiles.ts';

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { AccessSource } from '../activities/environment.ts';
 import type { CloudCredentials } from '../clouds/open.ts';
 import { Kube } from '../kube/kube.ts';
-import { type ClusterChoice, type Env, loadClusterConfig, NoKubeconfigError } from '../kube/kubeconfig.ts';
+import { type ClusterChoice, type Env, loadClusterConfig, NoKubeconfigError, pinContext } from '../kube/kubeconfig.ts';
 import { BlockedError, InputError, messageOf } from '../model/errors.ts';
 import { DEFAULT_PROFILE } from '../model/profiles.ts';
 
@@ -23,7 +23,7 @@ class ClusterProfile {
   constructor(name: string, choice: ClusterChoice, env: Env) {
     const config = loadClusterConfig(choice, env);
     this.#name = name;
-    this.#choice = config.paths.length > 0 ? { ...choice, context: config.context } : choice;
+    this.#choice = pinContext(choice, config);
     this.#env = env;
     this.#kube = Kube.connect(config, env);
   }

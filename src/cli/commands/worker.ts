@@ -12,7 +12,9 @@ import {
 type Flags = ClusterFlags & MetricsFlags & { config?: string };
 
 async function work({ kubeconfig, context, config, ...flags }: Flags): Promise<void> {
-  const { readWorkerConfig, runWorker } = await import('../../worker.ts');
+  // Not the library's entry point, which hands on all of zod and so would put that into every command.
+  const { readWorkerConfig } = await import('../../worker/config.ts');
+  const { runWorker } = await import('../../worker/run.ts');
   const { clusters, clouds } = config ? await readWorkerConfig(config) : {};
   if (clusters?.default && (kubeconfig || context)) {
     throw new InputError(`${config} has a default cluster, so --kubeconfig and --context cannot name another`);

@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { devNull } from 'node:os';
 import { extname } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError, messageOf } from '../../model/errors.ts';
 import type { CloudAccess } from '../cleanup.ts';
 import type { Clients, KeySource, Keys } from './clients.ts';

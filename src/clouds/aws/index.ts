@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { BlockedError, InputError } from '../../model/errors.ts';
 import type { Cleanup, CleanupSession } from '../cleanup.ts';
 import { Clients } from './clients.ts';

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { FAILSAFE_SCHEMA, load } from 'js-yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError, messageOf } from '../../model/errors.ts';
 
 const Identifier = z

@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import { z } from 'zod';
+import * as z from 'zod';
 import { groupOf, isBelow } from './names.ts';
 import type { Subscription } from './subscription.ts';
 

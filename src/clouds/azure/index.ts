@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { CloudResource } from '../../model/cloud.ts';
 import { BlockedError, InputError } from '../../model/errors.ts';
 import type { Cleanup } from '../cleanup.ts';

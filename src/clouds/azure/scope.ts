@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { InfraId } from '../../model/hypershift.ts';
 
 export const AzureCloud = z.enum([

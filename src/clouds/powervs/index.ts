@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { BlockedError, InputError } from '../../model/errors.ts';
 import type { Cleanup } from '../cleanup.ts';
 import { type Context, enterAccount } from './account.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 const given = z.string().min(1, 'must not be empty');
 /** Regions and zones become part of host names, so nothing else may pass. */

@@ -1,5 +1,5 @@
 import { boolYaml11Tag, CORE_SCHEMA, intYaml11Tag, mergeTag, NOT_RESOLVED } from 'js-yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Catalog } from '../../kube/discovery.ts';
 import { codeOf } from '../../kube/errors.ts';
 import type { Item, Json } from '../../kube/item.ts';

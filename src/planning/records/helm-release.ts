@@ -1,5 +1,5 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { z } from 'zod';
+import * as z from 'zod';
 import { toDotPath } from 'zod/v4/core';
 import type { Item } from '../../kube/item.ts';
 import type { Patch } from '../../kube/kube.ts';

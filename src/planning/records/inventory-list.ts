@@ -1,5 +1,5 @@
 // The two records that list their objects: the ConfigMap of cli-utils, and kpt's ResourceGroup.
-import { z } from 'zod';
+import * as z from 'zod';
 import { toDotPath } from 'zod/v4/core';
 import type { Catalog } from '../../kube/discovery.ts';
 import type { Item } from '../../kube/item.ts';

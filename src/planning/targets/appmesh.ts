@@ -2,13 +2,14 @@ import type { Item } from '../../kube/item.ts';
 import type { Blocker } from '../../model/blocker.ts';
 import { InputError } from '../../model/errors.ts';
 import { describe, describeSome, type ObjectName } from '../../model/ref.ts';
+import { ROOT_KINDS } from '../../model/roots.ts';
 import { type PlannedEvent, TIER } from '../../model/steps.ts';
 import type { TargetOf } from '../../model/targets.ts';
 import { findRoot, holdSteps, operatorHint, type Root, rootMembers, splitKind } from '../roots.ts';
 import type { Member, TargetContext, TargetPlanner } from '../scope.ts';
 import { referenceTo, select } from '../select.ts';
 
-const group = 'appmesh.k8s.aws';
+const { group, kinds: rootKinds } = ROOT_KINDS.appmesh;
 const finalizer = (name: string): string => `finalizers.appmesh.k8s.aws/${name}`;
 const GATEWAY_FINALIZER = finalizer('virtualgateway-members');
 /** These guard objects in AWS, which only the controller can delete. */
@@ -24,7 +25,7 @@ const MESH = { kinds: MEMBER_KINDS, field: 'meshRef', finalizer: finalizer('mesh
 const GATEWAY = { kinds: ['GatewayRoute'], field: 'virtualGatewayRef', finalizer: GATEWAY_FINALIZER };
 
 function nameOf(given: string, context: TargetContext): ObjectName {
-  const { kinds, name } = splitKind(given, ['Mesh', 'VirtualGateway']);
+  const { kinds, name } = splitKind(given, rootKinds);
   const [kind = 'Mesh'] = kinds;
   if (!context.previous && !context.reader.catalog.find({ group, kind }))
     throw new InputError(`the cluster has no kind ${kind}.${group}: is App Mesh installed?`);

@@ -4,6 +4,7 @@ import { BlockedError, InputError } from '../../model/errors.ts';
 import { HOLD } from '../../model/markers.ts';
 import type { KeepPatch } from '../../model/plan.ts';
 import { describe, describeSome, type Ref } from '../../model/ref.ts';
+import { ROOT_KINDS } from '../../model/roots.ts';
 import { type PlannedEvent, TIER } from '../../model/steps.ts';
 import type { TargetOf } from '../../model/targets.ts';
 import { isClaim } from '../kinds.ts';
@@ -13,7 +14,7 @@ import type { Keep, Member, TargetPlanner } from '../scope.ts';
 import { select } from '../select.ts';
 import { readStages, type Stages, tierOf } from './kubeblocks-order.ts';
 
-const CLUSTER = { group: 'apps.kubeblocks.io', kind: 'Cluster' };
+const CLUSTER = { group: ROOT_KINDS.kubeblocks.group, kind: 'Cluster' };
 const LAST_APPLIED = 'apps.kubeblocks.io/last-applied-cluster';
 const OPERATOR_TIER = TIER.root + 1;
 

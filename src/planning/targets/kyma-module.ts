@@ -2,6 +2,7 @@ import type { Item } from '../../kube/item.ts';
 import type { Blocker } from '../../model/blocker.ts';
 import { BlockedError, InputError } from '../../model/errors.ts';
 import { describe, describeSome, type Ref } from '../../model/ref.ts';
+import { isMandatory, ROOT_KINDS } from '../../model/roots.ts';
 import { type PlannedEvent, TIER } from '../../model/steps.ts';
 import type { TargetOf } from '../../model/targets.ts';
 import { address, count, quote } from '../../model/text.ts';
@@ -9,7 +10,7 @@ import { findRoot, holdSteps, operatorHint, rootMembers, splitKind } from '../ro
 import type { Member, TargetContext, TargetPlanner } from '../scope.ts';
 import { select } from '../select.ts';
 
-const group = 'operator.kyma-project.io';
+const { group, kinds: rootKinds } = ROOT_KINDS['kyma-module'];
 const MANDATORY = `${group}/mandatory-module`;
 const FINALIZER = MANDATORY;
 const MODULE_NAME = `${group}/module-name`;
@@ -22,8 +23,6 @@ type Module = { name: string; version?: string };
 /** `module` is null for a root that is no longer mandatory. `delegated`: lifecycle-manager deletes the Manifests. */
 type Memory = { root: Ref; module: Module | null; delegated: boolean };
 
-export const isMandatory = ({ kind, body }: Item): boolean =>
-  kind === 'ModuleTemplate' ? body?.spec?.mandatory === true : !!body?.spec?.mandatory;
 const isText = (value: unknown): value is string => typeof value === 'string' && value.trim() !== '';
 const bare = (version: unknown): string => String(version).replace(/^v/, '');
 
@@ -126,7 +125,7 @@ function remember(root: Item, ref: Ref, takeOver: boolean | undefined): Memory {
 
 /** A mandatory module: its root first, which stops the installer, then its Manifest for each cluster. */
 export const kymaModule: TargetPlanner<TargetOf<'kyma-module'>> = async ({ name: given, takeOver }, context) => {
-  const { kinds, name } = splitKind(given, ['ModuleReleaseMeta', 'ModuleTemplate']);
+  const { kinds, name } = splitKind(given, rootKinds);
   const root = await findRoot(context, () => findModule(context, kinds, name));
   if (!root) return { members: [], absent: kinds.map((kind) => ({ group, kind, namespace: context.namespace, name })) };
 

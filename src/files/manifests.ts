@@ -1,0 +1,35 @@
+import { readdir, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { InputError } from '../model/errors.ts';
+import { LIMITS } from '../model/limits.ts';
+import { parseManifests } from '../model/manifests.ts';
+import type { ManifestObject } from '../model/targets.ts';
+import { labelOf, readText, STDIN } from './read.ts';
+
+async function filesAt(path: string, recursive: boolean): Promise<string[]> {
+  if (path === STDIN || !(await stat(path).catch(() => undefined))?.isDirectory()) return [path];
+  const entries = await readdir(path, { recursive, withFileTypes: true });
+  return entries
+    .filter((entry) => !entry.isDirectory() && /^[^.].*\.(ya?ml|json)$/i.test(entry.name))
+    .map((entry) => join(entry.parentPath, entry.name))
+    .sort();
+}
+
+/** The objects that files, folders or stdin (`-`) name. There may be none. */
+export async function readManifests(paths: string[], { recursive = false } = {}): Promise<ManifestObject[]> {
+  let objects: ManifestObject[] = [];
+  for (const path of paths) {
+    if (/^https?:\/\//.test(path))
+      throw new InputError(`${path}: URLs are not fetched. Download it, or pipe it to -f -`);
+    const parts: ManifestObject[][] = [objects];
+    let total = objects.length;
+    for (const file of await filesAt(path, recursive)) {
+      const part = parseManifests(await readText(file), labelOf(file));
+      total += part.length;
+      if (total > LIMITS.objects) throw new InputError(`${path}: more than the limit of ${LIMITS.objects} objects`);
+      parts.push(part);
+    }
+    objects = parts.flat();
+  }
+  return objects;
+}
