@@ -37,6 +37,9 @@ const { metafile } = await build({
   preserveSymlinks: true,
   logLevel: 'warning',
 });
+const bundled = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
+if (bundled.some((path) => path.endsWith('zod/v4/locales/de.js')))
+  throw new Error("The command has all of zod in it: write `import * as z from 'zod'`, which esbuild can prune");
 const packages = new Set(
   Object.keys(metafile.inputs).flatMap((path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
 );
