@@ -5,9 +5,17 @@ import type { Run } from './run.ts';
 
 /** An activity waits this long at most, so that its findings reach history. */
 const LONG_WAIT_MS = 300_000;
-const ERROR_PAUSE_MS = 2000;
+const FIRST_ERROR_PAUSE_MS = 2000;
+const LONGEST_ERROR_PAUSE_MS = 60_000;
 
 const graceOf = (run: Run, step: StepHead): number => step.gracePeriodMs ?? run.input.settings.gracePeriodMs;
+
+/** The pause doubles while the errors last, but a `resume` or the end of the grace period cuts it short. */
+async function pauseAfterError(run: Run, step: StepHead): Promise<void> {
+  const leftMs = (run.state.deadlines[step.id] ?? 0) - Date.now();
+  const wantedMs = Math.min(FIRST_ERROR_PAUSE_MS * 2 ** run.errorsInARow++, LONGEST_ERROR_PAUSE_MS, leftMs);
+  await run.rest(Math.max(wantedMs, FIRST_ERROR_PAUSE_MS), 'Wait after an error');
+}
 
 /**
  * Calls a step's activity once. Most steps finish in their first, brief call and need no timer. Later calls race the
@@ -32,11 +40,12 @@ async function call(run: Run, step: StepHead): Promise<(StepResult & { interrupt
   try {
     const input = { ...state, step: step.id, patienceMs, overdue, firstCall: deadline === undefined };
     const result = await run.perform(step.type, input, step.summary, activity);
+    run.errorsInARow = 0;
     return { ...result, interrupted: activity.consideredCancelled };
   } catch (error) {
     if (activity.consideredCancelled) return undefined;
     if (overdue) return { blockers: [errorBlocker(error)], interrupted: false };
-    await condition(() => !!run.ending, ERROR_PAUSE_MS, { summary: 'Wait after an error' });
+    await pauseAfterError(run, step);
     return undefined;
   } finally {
     timer.cancel();

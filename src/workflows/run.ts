@@ -19,6 +19,8 @@ export class Run {
   /** Counts requests to look now, and looks that have ended. */
   wakeUps = 0;
   looks = 0;
+  /** Calls that have failed in spite of Temporal's retries, since one last answered. */
+  errorsInARow = 0;
   /** A decision is acting on the cluster, so steps must not. */
   suspended = false;
   /** This execution takes no more steps. */
@@ -113,14 +115,13 @@ export class Run {
     }
     this.publish();
     const restMs = Math.min(Math.max(blockedMs / 2, SHORTEST_REST_MS), LONGEST_REST_MS) * (0.75 + Math.random() / 2);
+    await this.rest(Math.min(restMs, giveUpAfterMs - blockedMs), 'Blocked: wait to look again');
+  }
+
+  /** Waits on a durable timer, unless the run ends or someone asks it to look now. */
+  rest(ms: number, summary: string): Promise<boolean> {
     const seen = this.wakeUps;
-    await condition(
-      () => !!this.ending || this.wakeUps !== seen,
-      Math.ceil(Math.min(restMs, giveUpAfterMs - blockedMs)),
-      {
-        summary: 'Blocked: wait to look again',
-      },
-    );
+    return condition(() => !!this.ending || this.wakeUps !== seen, Math.ceil(ms), { summary });
   }
 
   /** Writes the summary to the memo, where clients read it without a worker. */

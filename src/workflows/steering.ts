@@ -82,6 +82,7 @@ const HANDLERS: Record<Action, (run: Run, decision: Decision) => Promise<void>> 
     if (run.state.paused && run.blockers.size === 0) run.state.deadlines = {};
     if (run.state.paused) run.state.blockedSince = undefined;
     run.state.paused = false;
+    run.wakeUps++;
     run.publish();
     await lookNow(run);
   },

@@ -1,5 +1,6 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
-import { cluster, eventually, fieldOf } from '../../support/e2e.ts';
+import { client, cluster, eventually, fieldOf } from '../../support/e2e.ts';
 import { ALL_DELETED, destroyAs, detach, gatedApp, oneObject, proxied, receiptOf } from './fixtures.ts';
 
 describe.concurrent('a passing fault is retried', () => {
@@ -42,6 +43,37 @@ describe.concurrent('a passing fault is retried', () => {
     expect((await destroyAs(through, ...target)).code).toBe(0);
 
     expect(sent[1] - sent[0]).toBeGreaterThan(1900);
+    expect(await cluster.exists(object)).toBe(false);
+  });
+
+  it('at longer and longer intervals while it lasts, and at once on resume', async (context) => {
+    const { object, target } = await oneObject();
+    const { proxy, through } = await proxied(context, ({ method }) =>
+      method === 'DELETE' ? { status: 500 } : undefined,
+    );
+    const run = await detach(through, ...target);
+    const timersOf = async () => {
+      const { events } = (await client.run(run).export()).executions[0];
+      const timers = events.filter(
+        (event) => event.timerStartedEventAttributes && /after an error/.test(JSON.stringify(event)),
+      );
+      const fired = events.map((event) => event.timerFiredEventAttributes?.timerId);
+      return timers.map(({ timerStartedEventAttributes: { timerId, startToFireTimeout } }) => [
+        startToFireTimeout,
+        fired.includes(timerId),
+      ]);
+    };
+
+    await eventually(async () => (await sleep(500, timersOf())).length === 3, 90_000);
+    proxy.hook = undefined;
+    await client.run(run).resume();
+
+    expect((await receiptOf(through, run)).phase).toBe('succeeded');
+    expect(await timersOf()).toEqual([
+      ['2s', true],
+      ['4s', true],
+      ['8s', false],
+    ]);
     expect(await cluster.exists(object)).toBe(false);
   });
 
