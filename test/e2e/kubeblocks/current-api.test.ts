@@ -21,8 +21,8 @@ beforeAll(() =>
 const current = (terminationPolicy, spec = {}, finalizers?) =>
   database(cluster, 'v1', { terminationPolicy, ...spec }, finalizers);
 
-async function component(db, name, setFinalizers = []) {
-  const labels = { 'apps.kubeblocks.io/component-name': name };
+async function component(db, name, setFinalizers = [], more = {}) {
+  const labels = { 'apps.kubeblocks.io/component-name': name, ...more };
   const own = await db.child(APPS, 'Component', `${db.name}-${name}`, {
     labels,
     finalizers: [FINALIZER, COMPONENT_FINALIZER],
@@ -85,6 +85,40 @@ it.concurrent("takes components in their topology's order, and refuses without o
   const wave = fieldOf(receipt, 'wave');
   expect(wave[`Component/${db.name}-proxy`]).toBeLessThan(wave['InstanceSet/store']);
   await t.expectGone(db.root, ...proxy.all, ...store.all);
+});
+
+it.concurrent('takes all shards of a sharding in its one stage', async () => {
+  const clusterDef = unique('definition');
+  const db = await current('Delete', { clusterDef });
+  const sharded = { 'apps.kubeblocks.io/sharding-name': 'data' };
+  const parts = await Promise.all([
+    component(db, 'router'),
+    component(db, 'data-x7k', [SLOW], sharded),
+    component(db, 'data-9qz', [], sharded),
+    component(db, 'config'),
+  ]);
+  const [router, slowShard, otherShard, config] = parts;
+  const topology = {
+    name: 'sharded',
+    components: ['router', 'config'].map((name) => ({ name, compDef: name })),
+    shardings: [{ name: 'data', shardingDef: 'data' }],
+    orders: { terminate: ['router', 'data', 'config'] },
+  };
+  await cluster.apply({
+    apiVersion: APPS,
+    kind: 'ClusterDefinition',
+    metadata: { name: clusterDef },
+    spec: { topologies: [topology] },
+  });
+
+  const run = await t.start(db.request(takeOver));
+  await expect.poll(() => t.finalizersOf(slowShard.set), { timeout: 60_000 }).toEqual([SLOW]);
+  await eventually(() => t.expectGone(router.own, router.set, otherShard.set));
+  await t.expectAlive(slowShard.own, ...config.all);
+  await t.setFinalizers(slowShard.set, []);
+
+  expect((await run.wait()).phase).toBe('succeeded');
+  await t.expectGone(db.root, ...parts.flatMap(({ all }) => all));
 });
 
 it.concurrent('names --take-over, which finishes the Cluster and keeps what is not its alone', async () => {
