@@ -9,12 +9,16 @@ import type { WorkerProfiles } from './profiles.ts';
 export function readWorkerConfig(file: string, env: Env = process.env): Promise<WorkerProfiles> {
   const Text = z.string().min(1);
   const Path = Text.transform((path) => resolve(dirname(file), path));
-  const Inherited = z
-    .strictObject({ from: Text.refine((name) => env[name] !== undefined, 'names a variable that is not set') })
-    .transform(({ from }) => env[from]);
+  const Inherited = z.strictObject({
+    from: Text.refine((name) => env[name] !== undefined, { error: ({ input }) => `${input} is not set` }),
+  });
+  // A transform inside the union would hide the message above behind the union's own.
+  const Value = z
+    .union([z.string(), Inherited], 'must be a string, or { from: VARIABLE }')
+    .transform((value) => (typeof value === 'string' ? value : env[value.from]));
   const Cluster = z.strictObject({ kubeconfig: Path.optional(), context: Text.optional() });
   const Cloud = z.strictObject({
-    env: z.record(Text, z.union([z.string(), Inherited], 'must be a string, or { from: A_SET_VARIABLE }')).default({}),
+    env: z.record(Text, Value).default({}),
     files: z.record(Text, Path).default({}),
   });
   return readSettings(

@@ -255,6 +255,9 @@ describe('the service', () => {
       start({ clouds: { prod: { env: { KEY: { from: 'NONESUCH' } } } } }),
     ]);
     expect(missing).toMatchObject({ code: 2, stderr: expect.stringContaining('"staging"') });
-    expect(unset).toMatchObject({ code: 2, stderr: expect.stringContaining('clouds.prod.env.KEY') });
+    expect(unset).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('clouds.prod.env.KEY.from: NONESUCH is not set'),
+    });
   });
 });
