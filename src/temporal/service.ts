@@ -80,7 +80,9 @@ export class Service {
       }
       if (!grpc || !Object.values(GRPC).includes(grpc.code)) throw error;
       const timedOut = grpc.code === GRPC.DEADLINE_EXCEEDED || grpc.code === GRPC.CANCELLED;
-      const reason = timedOut ? `no answer in ${Math.round(timeoutMs / 1000)} s` : grpc.details;
+      // gRPC appends this label even when it has no note.
+      const details = grpc.details.replace(/\.? Resolution note:\s*$/, '');
+      const reason = timedOut ? `no answer in ${Math.round(timeoutMs / 1000)} s` : details;
       const message = (timedOut && timeoutMessage) || `cannot reach Temporal at ${this.address}: ${reason}`;
       throw new UnavailableError(message, { cause: error });
     }

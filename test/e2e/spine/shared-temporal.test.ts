@@ -99,6 +99,7 @@ describe.concurrent('on a shared Temporal', () => {
       code: 1,
       stderr: expect.stringContaining(`cannot reach Temporal at 127.0.0.1:${port}`),
     });
+    expect(down.stderr).toMatch(/ECONNREFUSED [\d.:]+\n$/);
     expect(unknown).toMatchObject({ code: 1, stderr: expect.stringContaining('nowhere') });
   });
 });
