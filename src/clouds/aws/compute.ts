@@ -9,8 +9,8 @@ async function listInstances({ ec2 }: Account, input: Filtered): Promise<Instanc
 }
 
 /** A VPC's gateways and routes go with it, which would cut off any other cluster that has moved in. */
-async function refuseTenants(account: Account, { owns }: Context): Promise<void> {
-  const [vpcs, residents] = await Promise.all([owns.vpcs(), owns.inVpcs((input) => listInstances(account, input))]);
+export async function refuseTenants({ owns, cluster }: Context): Promise<void> {
+  const [vpcs, residents] = await Promise.all([owns.vpcs(), owns.inVpcs((input) => listInstances(cluster, input))]);
   const tagged = [...vpcs, ...residents.filter(({ Tags }) => !owns.byTag(Tags))];
   const claim = tagged.find(({ Tags }) => owns.otherClusters(Tags).length > 0);
   if (!claim) return;
@@ -27,7 +27,7 @@ export const instances: Kind = {
   accounts: inCluster,
   async find(account, context) {
     const { owns } = context;
-    const [found] = await Promise.all([listInstances(account, owns.filter()), refuseTenants(account, context)]);
+    const [found] = await Promise.all([listInstances(account, owns.filter()), refuseTenants(context)]);
     return found.map(({ InstanceId, Tags, State }) => ({
       id: InstanceId,
       evidence: owns.byTag(Tags),

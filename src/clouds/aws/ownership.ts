@@ -35,15 +35,15 @@ export class Ownership {
     );
   }
 
-  /** The tag if it is there; else weaker evidence, which another cluster's tag overrules. */
-  byTagOr(tags: Tags, weaker: string | undefined): string | undefined {
-    return this.byTag(tags) ?? (this.otherClusters(tags).length > 0 ? undefined : weaker);
+  /** The tag if it is there; else a name, which any other cluster tag overrules, even this cluster's `shared`. */
+  byTagOr(tags: Tags, byName: string | undefined): string | undefined {
+    return this.byTag(tags) ?? (tags?.some(({ Key }) => Key?.startsWith(CLUSTER_TAG)) ? undefined : byName);
   }
 
-  /** Like `byTagOr`, for what lives in one of `vpcIds`. */
-  byTagOrVpc(item: { Tags?: Tags; VpcId?: string }, vpcIds: string[]): string | undefined {
-    const inside = item.VpcId !== undefined && vpcIds.includes(item.VpcId);
-    return this.byTagOr(item.Tags, inside ? `in ${item.VpcId}, which has tag ${this.key}=owned` : undefined);
+  /** The tag if it is there; else that it lives in one of `vpcIds`, which another cluster's tag overrules. */
+  byTagOrVpc({ Tags, VpcId = '' }: { Tags?: Tags; VpcId?: string }, vpcIds: string[]): string | undefined {
+    const inside = vpcIds.includes(VpcId) && this.otherClusters(Tags).length === 0;
+    return this.byTag(Tags) ?? (inside ? `in ${VpcId}, which has tag ${this.key}=owned` : undefined);
   }
 
   /** The tagged VPCs. Stages that ask at the same moment share one call. */

@@ -13,30 +13,33 @@ import { resourceShares } from './shares.ts';
 export interface Stage extends CleanupStage {
   /** Removed in this order. */
   kinds: Kind[];
+  /** A cluster that has moved into the VPC would depend on these. */
+  servesVpc?: true;
 }
 
 const stage = (name: string, kinds: Kind[], after: string[] = []): Stage => ({ name, kinds, after });
+const vpcStage: typeof stage = (...parts) => ({ ...stage(...parts), servesVpc: true });
 
 export const DNS_STAGES = [stage('wildcard-record', [wildcardRecords]), stage('private-zones', [privateZones])];
 
 export const REGIONAL_STAGES = [
   stage('instances', [instances]),
   stage('endpoint-services', [endpointServices]),
-  stage('endpoints', [endpoints]),
-  stage('nat-gateways', [natGateways]),
+  vpcStage('endpoints', [endpoints]),
+  vpcStage('nat-gateways', [natGateways]),
   stage('volumes', [volumes], ['instances']),
   // The registry writes for as long as its nodes run.
   stage('buckets', [buckets], ['instances']),
-  stage('load-balancers', [classicLoadBalancers, loadBalancers], ['endpoint-services']),
+  vpcStage('load-balancers', [classicLoadBalancers, loadBalancers], ['endpoint-services']),
   stage('target-groups', [targetGroups], ['load-balancers']),
   stage('resource-shares', [resourceShares], ['instances', 'load-balancers']),
-  stage('route-tables', [routeTables], ['instances', 'endpoints', 'nat-gateways']),
+  vpcStage('route-tables', [routeTables], ['instances', 'endpoints', 'nat-gateways']),
   // Interfaces come loose minutes after their users go, so they are looked for as long as a group or subnet stands.
-  stage('subnets', [networkInterfaces, securityGroups, subnets], ['resource-shares', 'route-tables']),
+  vpcStage('subnets', [networkInterfaces, securityGroups, subnets], ['resource-shares', 'route-tables']),
   stage('addresses', [addresses], ['subnets']),
-  stage('internet-gateways', [internetGateways], ['subnets']),
+  vpcStage('internet-gateways', [internetGateways], ['subnets']),
   // The VPC is the evidence for its children, so it outlives them all.
-  stage('vpcs', [vpcs], ['internet-gateways', 'target-groups', 'private-zones']),
+  vpcStage('vpcs', [vpcs], ['internet-gateways', 'target-groups', 'private-zones']),
   stage('dhcp-options', [dhcpOptions], ['vpcs']),
 ];
 

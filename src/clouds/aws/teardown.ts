@@ -3,6 +3,7 @@ import { cloudKey } from '../../model/cloud.ts';
 import { BlockedError, messageOf } from '../../model/errors.ts';
 import { someOf } from '../../model/text.ts';
 import type { Account } from './clients.ts';
+import { refuseTenants } from './compute.ts';
 import { codeOf, unlessGone } from './errors.ts';
 import { type Context, each, type Kind } from './kind.ts';
 import type { Stage } from './stages.ts';
@@ -24,6 +25,7 @@ export async function discover(stage: Stage, context: Context, known: CloudResou
 }
 
 export async function remove(stage: Stage, context: Context, resources: CloudResource[]): Promise<string[]> {
+  if (stage.servesVpc) await refuseTenants(context);
   const held: string[] = [];
   for (const kind of stage.kinds) {
     const sentences = await each(kind.accounts(context), async (account) => {

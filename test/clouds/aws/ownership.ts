@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { isChange } from '../../support/aws/fault-proxy.ts';
 import * as parts from '../../support/aws/parts.ts';
 import { standing } from '../../support/aws/standing.ts';
 import { discoverAll, runCleanup } from '../../support/run-cleanup.ts';
@@ -93,6 +94,44 @@ export function ownershipTests() {
     await expect(found(scopeOf('host'), 'instances')).rejects.toMatchObject({
       blockers: [{ cause: 'cloud-ownership', message: expect.stringContaining(`tenant: its instance ${instance}`) }],
     });
+  });
+
+  it('cuts off no cluster that has moved in since the plan', async () => {
+    const { admin } = cloud;
+    const VpcId = await parts.createVpc(admin, 'lodge');
+    const SubnetId = await parts.createSubnet(admin, VpcId);
+    await admin.ec2.createNatGateway({ SubnetId, ConnectivityType: 'private' });
+    await admin.ec2.createVpcEndpoint({ VpcId, ServiceName: 'com.amazonaws.us-east-1.s3', VpcEndpointType: 'Gateway' });
+    await admin.ec2.createRouteTable({ VpcId });
+    await admin.ec2.createInternetGateway(parts.tagged('internet-gateway', 'lodge'));
+    await parts.createClassicBalancer(admin, 'lodge', SubnetId);
+    const session = await open(scopeOf('lodge'));
+    const planned = await discoverAll(session);
+    await parts.createInstance(admin, SubnetId, 'lodger');
+
+    const stages = Map.groupBy(planned, ({ stage }) => stage);
+    expect(stages.size).toBe(7);
+    for (const [stage, resources] of stages) {
+      await expect(session.remove(stage, resources), stage).rejects.toMatchObject({
+        blockers: [{ cause: 'cloud-ownership' }],
+      });
+    }
+    expect(cloud.proxy.calls.filter(isChange)).toEqual([]);
+  });
+
+  it('takes nothing by its name if its tag says that the cluster only shares it', async () => {
+    const { admin } = cloud;
+    const Tags = [{ Key: 'kubernetes.io/cluster/lent', Value: 'shared' }];
+    const vpc = await parts.createVpc(admin, 'lent');
+    const ResourceId = await parts.createZone(admin, 'lent.lent.test', vpc);
+    await admin.route53.changeTagsForResource({ ResourceType: 'hostedzone', ResourceId, AddTags: Tags });
+    const Bucket = await parts.createBucket(admin, 'lent-image-registry-us-east-1-a');
+    await admin.s3.putBucketTagging({ Bucket, Tagging: { TagSet: Tags } });
+    await admin.iam.createRole({ RoleName: 'lent-node-pool', AssumeRolePolicyDocument: parts.POLICY, Tags });
+    // People tag subnets so for load balancers, and a subnet cannot outlive its VPC.
+    const subnet = await parts.createSubnet(admin, vpc);
+    await admin.ec2.createTags({ Resources: [subnet], Tags });
+    expect(idsOf(await discoverAll(await open(scopeOf('lent'))))).toEqual([subnet, vpc]);
   });
 
   it('still finds what outlives a deleted VPC, but lets go of a VPC that has lost its tag', async () => {
