@@ -1,27 +1,31 @@
 import type { CloudResource } from '../../model/cloud.ts';
+import { BlockedError } from '../../model/errors.ts';
 import { DNS_LINK, DNS_ZONE, isBelow, same } from './names.ts';
 import type { AzureScope } from './scope.ts';
 import type { Resource } from './subscription.ts';
 
 /** OpenShift's tag and Cluster API's. Each ends in the infra ID. */
 const CLUSTER_TAG = /^(?:kubernetes\.io_cluster\.|sigs\.k8s\.io_cluster-api-provider-azure_cluster_)(.+)$/i;
+/** The cloud controller's tag, and its value where the controller was told no cluster's name. */
+const CONTROLLER_TAG = 'k8s-azure-cluster-name';
+const UNNAMED_CLUSTER = 'kubernetes';
 
 const IDENTITIES = ['disk', 'file', 'image-registry', 'ingress', 'cloud-provider', 'node-pool-mgmt', 'network'];
 
 const tagsOf = (resource: Resource): [string, string][] => Object.entries(resource.tags ?? {});
 
 /** A tag that gives the resource to another cluster, or says that this one only shares it. */
-export function contraryTag(resource: Resource, { infraId }: AzureScope): string | undefined {
-  return tagsOf(resource)
-    .find(([key, value]) => CLUSTER_TAG.test(key) && !(same(CLUSTER_TAG.exec(key)?.[1], infraId) && value === 'owned'))
-    ?.join('=');
+export function contraryTag(resource: Resource, scope: AzureScope): string | undefined {
+  const isContrary = ([key, value]: [string, string]): boolean =>
+    same(key, CONTROLLER_TAG)
+      ? ![scope.infraId, UNNAMED_CLUSTER].includes(value) && !tagEvidence(resource, scope)
+      : CLUSTER_TAG.test(key) && !(same(CLUSTER_TAG.exec(key)?.[1], scope.infraId) && value === 'owned');
+  return tagsOf(resource).find(isContrary)?.join('=');
 }
 
 export function tagEvidence(resource: Resource, { infraId }: AzureScope): string | undefined {
   const tag = tagsOf(resource).find(([key, value]) =>
-    same(key, 'k8s-azure-cluster-name')
-      ? value === infraId
-      : same(CLUSTER_TAG.exec(key)?.[1], infraId) && value === 'owned',
+    same(key, CONTROLLER_TAG) ? value === infraId : same(CLUSTER_TAG.exec(key)?.[1], infraId) && value === 'owned',
   );
   return tag && `tag ${tag.join('=')}`;
 }
@@ -41,6 +45,15 @@ function nameEvidence({ name: path, type }: Resource, { name, infraId }: AzureSc
   };
   const match = generated[type.toLowerCase()]?.find((candidate) => same(candidate, path.split('/').at(-1)));
   return match && `has the name that HyperShift gives it, ${match}`;
+}
+
+/** Dropping a planned zone from the list would pass for its deletion. */
+function linkedElsewhere(zone: Resource, link: Resource): BlockedError {
+  return new BlockedError({
+    cause: 'cloud-ownership',
+    message: `Private zone ${zone.name} has gained the link ${link.name}, which is not this cluster's`,
+    fix: 'Remove that link. To keep the zone, cancel the run and start it again.',
+  });
 }
 
 /** Why a resource among a group's `contents` is this cluster's, or undefined if nothing shows that it is. */
@@ -64,8 +77,11 @@ export function evidenceFor(
     const generated = zone.startsWith(`${scope.name}-azurecluster.`) || zone === `${scope.name}.hypershift.local`;
     if (!generated && !zone.startsWith(`${scope.name}.`)) return undefined;
     const links = contents.filter((other) => isBelow(other.id, resource.id));
-    if (links.some(direct)) return 'named after the cluster, and linked to its network';
-    return generated && links.length === 0 ? 'named after the cluster, and linked to no network' : seen();
+    const foreign = links.find((link) => !direct(link));
+    if (foreign && seen()) throw linkedElsewhere(resource, foreign);
+    if (foreign) return undefined;
+    if (links.length > 0) return 'named after the cluster, and linked only to its network';
+    return generated ? 'named after the cluster, and linked to no network' : seen();
   }
   if (same(resource.type, 'Microsoft.Compute/disks')) {
     const machine = contents.find(

@@ -30,8 +30,9 @@ export function kindOf(type: string): Kind {
   return Object.entries(KINDS).find(([known]) => same(known, type))?.[1] ?? { stage: 'other-resources' };
 }
 
-/** A type that we do not know is taken to hold data. */
+/** A type that we do not know is taken to hold data. So is a public DNS zone, which HyperShift never creates. */
 export const holdsData = (type: string): boolean =>
+  same(type, 'Microsoft.Network/dnsZones') ||
   !/^Microsoft\.(Network|ManagedIdentity|Compute\/(virtualMachines|availabilitySets))(\/|$)/i.test(type);
 
 /** For a main group that goes whole. A subnet outlives its interfaces, and a security group its subnets. */

@@ -24,6 +24,11 @@ export interface Operation {
   readonly isDone: boolean;
 }
 
+/** The authorization SDK takes any 200 without a list for an empty one. */
+function requireList({ status, parsedBody }: { status: number; parsedBody?: { value?: unknown } }): void {
+  if (status === 200 && !Array.isArray(parsedBody?.value)) throw new Error('the answer holds no list');
+}
+
 /** Reads and deletes in one subscription. Lists are complete, and errors are ours. */
 export class Subscription {
   readonly id: string;
@@ -65,7 +70,7 @@ export class Subscription {
   /** Every assignment at, above or below the subscription. */
   async roleAssignments(): Promise<RoleAssignment[]> {
     const all = await this.#read(actionOn(ROLE_ASSIGNMENT, 'read'), `/subscriptions/${this.id}`, () =>
-      Array.fromAsync(this.#clients.authorization.roleAssignments.listForSubscription()),
+      Array.fromAsync(this.#clients.authorization.roleAssignments.listForSubscription({ onResponse: requireList })),
     );
     return all ?? [];
   }

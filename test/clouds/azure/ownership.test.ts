@@ -32,6 +32,26 @@ describe('preserve mode', () => {
     expect(deletes()).toHaveLength(new Set(deletes()).size);
   });
 
+  test('spares a zone that also serves another network, even one linked since the plan', async () => {
+    const { state, cluster, open } = await twoClusters({ sharedGroup: 'shared' });
+    const session = await open(preserve);
+    const planned = await session.discover('dns-zones', []);
+    expect(planned.map(({ id }) => id)).toEqual([cluster.zone]);
+    state.add('shared', `${ZONE}/virtualNetworkLinks`, `${state.get(cluster.zone).name}/office`);
+    expect(await session.discover('dns-zones', [])).toEqual([]);
+    await expect(session.discover('dns-zones', planned)).rejects.toMatchObject(blockedBy('cloud-ownership', 'office'));
+  });
+
+  test("spares what has the cluster's name, but was made by another cluster's cloud controller", async () => {
+    const { state, cluster, open } = await twoClusters({ sharedGroup: 'shared' });
+    const addresses = async (owner) => {
+      state.get(cluster.egress).tags = { 'k8s-azure-cluster-name': owner };
+      return (await (await open(preserve)).discover('public-ips', [])).map(({ id }) => id);
+    };
+    expect(await addresses('other')).not.toContain(cluster.egress);
+    expect(await addresses('kubernetes')).toContain(cluster.egress);
+  });
+
   test('keeps the default group too', async () => {
     const { state, others, open } = await twoClusters();
     state.deleteMs = 0;
@@ -107,4 +127,17 @@ describe('a custom group', () => {
 test('a default group that another cluster has moved into is refused', async () => {
   const { open } = await twoClusters({ sharedGroup: 'demo-demo' });
   await expect(discoverAll(await open())).rejects.toMatchObject(blockedBy('cloud-ownership', 'demo-2'));
+});
+
+test("a default group that holds another cluster's address is refused", async () => {
+  const { state, open } = await twoClusters();
+  const tags = { 'k8s-azure-cluster-name': 'demo-2' };
+  state.add('demo-demo', 'Microsoft.Network/publicIPAddresses', 'ingress', { tags });
+  await expect(discoverAll(await open())).rejects.toMatchObject(blockedBy('cloud-ownership', 'demo-2'));
+});
+
+test('the plan names a public DNS zone that goes with its group', async () => {
+  const { state, open } = await twoClusters();
+  const id = state.add('demo-demo', 'Microsoft.Network/dnszones', 'example.org');
+  expect(await discoverAll(await open())).toContainEqual(expect.objectContaining({ id, data: true }));
 });

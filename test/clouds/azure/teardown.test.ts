@@ -95,6 +95,7 @@ test('rides out throttling and server errors', async () => {
 
 test.each([
   ['throttled', failure(429, 'TooManyRequests', 'Slow down.', { 'retry-after': '0' })],
+  ['a 200 from something other than Azure', { status: 200, body: {} }],
   ['a 404 from something other than Azure', { status: 404, body: {} }],
 ])('a list that is %s is not an empty one', async (_, reply) => {
   const { server, open } = await twoClusters();
@@ -134,4 +135,11 @@ test('a management lock blocks, and is named', async () => {
   const { state, cluster, open } = await twoClusters();
   state.get(cluster.registry).locked = true;
   await expect(runCleanup(await open())).rejects.toMatchObject(blockedBy('cloud-lock', cluster.registry));
+});
+
+test('a list of role assignments that has no items at all is not an empty one', async () => {
+  const { server, open } = await twoClusters();
+  const session = await open();
+  server.inject(/\/roleAssignments$/, { status: 200, body: {} });
+  await expect(session.discover('role-assignments', [])).rejects.toMatchObject({ name: 'TransientError' });
 });
