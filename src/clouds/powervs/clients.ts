@@ -4,7 +4,7 @@ import IamPolicies from '@ibm-cloud/platform-services/iam-policy-management/v1.j
 import ResourceController from '@ibm-cloud/platform-services/resource-controller/v2.js';
 import ResourceManager from '@ibm-cloud/platform-services/resource-manager/v2.js';
 import { BaseService, IamAuthenticator } from 'ibm-cloud-sdk-core';
-import { classify, classifyLogin } from './errors.ts';
+import { classify, classifyLogin, cutShort } from './errors.ts';
 import type { endpoints } from './settings.ts';
 
 export interface RestRequest {
@@ -78,5 +78,8 @@ export async function allPages<T, Cursor>(
 
 /** Only the cursor is taken from a next-page link, so that the token never follows a link to another host. */
 export function cursorIn(link: string | undefined, parameter: string): string | undefined {
-  return new URLSearchParams(link?.split('?')[1]).get(parameter) ?? undefined;
+  if (!link) return undefined;
+  const cursor = new URLSearchParams(link.split('?')[1]).get(parameter);
+  if (!cursor) throw cutShort();
+  return cursor;
 }

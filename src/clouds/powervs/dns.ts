@@ -1,7 +1,8 @@
 import { type Context, catalogServiceId, wrongAccount } from './account.ts';
 import { allPages } from './clients.ts';
-import { unlessGone } from './errors.ts';
-import { listInstances } from './instances.ts';
+import { cutShort, listUnlessGone } from './errors.ts';
+import { listInInstance, listInstances } from './instances.ts';
+import { namesakeExists } from './service-ids.ts';
 import { detailOf, flatMapEach, type Stage } from './stage.ts';
 import { regionLoadBalancers } from './vpc.ts';
 
@@ -21,8 +22,19 @@ function list<T>({ rest, urls }: Context, action: string, path: string[], name?:
     type Page = { result: T[]; result_info: { total_count: number } };
     const { result, result_info } = await rest<Page>(action, urls.cis, { path, query: { name, page, per_page: 50 } });
     read += result.length;
-    return { items: result, next: result.length > 0 && read < result_info.total_count ? page + 1 : undefined };
+    const more = read < result_info.total_count;
+    if (more && result.length === 0) throw cutShort();
+    return { items: result, next: more ? page + 1 : undefined };
   });
+}
+
+const zonesOf = (context: Context, crn: string): Promise<{ id: string; name: string }[]> =>
+  listInInstance(context, crn, list(context, 'list CIS zones', [crn, 'zones']));
+
+function recordsNamed(context: Context, { crn, zone }: Zone, name: string): Promise<DnsRecord[]> {
+  return listUnlessGone(list(context, 'list DNS records', [crn, 'zones', zone, 'dns_records'], name), async () =>
+    (await zonesOf(context, crn)).find(({ id }) => id === zone),
+  );
 }
 
 async function findZones(context: Context): Promise<Zone[]> {
@@ -32,7 +44,7 @@ async function findZones(context: Context): Promise<Zone[]> {
     ? [{ crn: cisCrn }]
     : await listInstances(context, { resourceId: await catalogServiceId(context, 'internet-svcs') });
   const zones = await flatMapEach(instances, async ({ crn }) =>
-    (await list<{ id: string; name: string }>(context, 'list CIS zones', [crn, 'zones']))
+    (await zonesOf(context, crn))
       .filter(({ name }) => canonical(name) === canonical(baseDomain))
       .map(({ id }) => ({ crn, zone: id })),
   );
@@ -45,28 +57,29 @@ async function findZones(context: Context): Promise<Zone[]> {
 export const dnsRecords: Stage = {
   name: 'dns-records',
   after: [],
-  async discover(context) {
+  async discover(context, known) {
     const { name, baseDomain, vpcRegion } = context.scope;
     const wildcard = canonical(`*.apps.${name}.${baseDomain}`);
-    const records = await flatMapEach(await findZones(context), async (detail) => {
-      const path = [detail.crn, 'zones', detail.zone, 'dns_records'];
-      const listed = (await unlessGone(list<DnsRecord>(context, 'list DNS records', path, wildcard))) ?? [];
-      return listed
+    const records = await flatMapEach(await findZones(context), async (detail) =>
+      (await recordsNamed(context, detail, wildcard))
         .filter((record) => canonical(record.name) === wildcard && record.type === 'CNAME')
-        .map(({ id, content }) => ({ id, target: canonical(content), detail }));
-    });
+        .map(({ id, content }) => ({ id, target: canonical(content), detail })),
+    );
     if (records.length === 0) return [];
 
     // The name lacks the infra ID, so the target decides whose record it is.
     const balancers = await regionLoadBalancers(context);
-    return records.flatMap(({ id, target, detail }) => {
+    return flatMapEach(records, async ({ id, target, detail }) => {
       const balancer = balancers.find(({ hostname }) => canonical(hostname) === target);
       const dangling = !balancer && target.endsWith(`-${vpcRegion}.lb.appdomain.cloud`);
-      if (!balancer?.own && !dangling) return [];
+      // A load balancer that the key may not see looks gone too, so a namesake gets the benefit of the doubt.
+      const seen = known.some((other) => other.id === id && other.detail?.target === target);
+      const own = dangling ? seen || !(await namesakeExists(context, known)) : balancer?.own;
+      if (!own) return [];
       const what = balancer
         ? `the cluster's load balancer ${balancer.name}`
         : `${target}, a load balancer that is gone`;
-      return { type: 'dns-record', id, evidence: `${wildcard} points to ${what}`, detail };
+      return [{ type: 'dns-record', id, evidence: `${wildcard} points to ${what}`, detail: { ...detail, target } }];
     });
   },
   async remove({ rest, urls }, record) {

@@ -46,12 +46,28 @@ export function classifyLogin(error: unknown): Error {
   return sorted instanceof TransientError ? sorted : badCredentials('IBM Cloud rejected the API key.');
 }
 
+const isNotFound = (error: unknown): boolean => error instanceof RejectedError && [404, 410].includes(error.status);
+
 /** Turns not-found into `undefined`. */
 export async function unlessGone<T>(request: Promise<T>): Promise<T | undefined> {
   try {
     return await request;
   } catch (error) {
-    if (error instanceof RejectedError && (error.status === 404 || error.status === 410)) return undefined;
+    if (isNotFound(error)) return undefined;
     throw error;
   }
 }
+
+/** Not-found makes a list empty only if `holder`, which reads what the list is of, finds that gone as well. */
+export async function listUnlessGone<T>(list: Promise<T[]>, holder: () => Promise<unknown>): Promise<T[]> {
+  try {
+    return await list;
+  } catch (error) {
+    if (!isNotFound(error)) throw error;
+    // As another kind of error, so that no caller takes it for not-found after all.
+    if (await holder()) throw new TransientError(messageOf(error));
+    return [];
+  }
+}
+
+export const cutShort = (): TransientError => new TransientError('IBM Cloud cut a list short.');

@@ -1,6 +1,6 @@
 import ResourceController from '@ibm-cloud/platform-services/resource-controller/v2.js';
 import type { Context } from './account.ts';
-import { unlessGone } from './errors.ts';
+import { listUnlessGone, unlessGone } from './errors.ts';
 import { flatMapEach } from './stage.ts';
 
 /** A service instance, as the resource controller reports it. */
@@ -22,6 +22,19 @@ export async function getInstance({ call, controller }: Context, id: string): Pr
   return answer?.result as Instance | undefined;
 }
 
+const remains = ({ state = '' }: Instance): boolean => !goneStates.includes(state);
+
+/** Something that an instance holds. It is empty if it is not found and the instance is gone or going. */
+export function listInInstance<T>(context: Context, id: string, list: Promise<T[]>): Promise<T[]> {
+  return listUnlessGone(list, async () => {
+    const instance = await getInstance(context, id);
+    return instance && remains(instance) && !isBeingDeleted(instance);
+  });
+}
+
+const isBeingDeleted = ({ state, last_operation: last }: Instance): boolean =>
+  state === 'pending_removal' || (last?.type === 'delete' && last.state === 'in progress');
+
 /**
  * The remaining instances with this name and plan in the cluster's resource group.
  * No list shows one that is `pending_removal`, so those already seen are read by ID.
@@ -42,15 +55,14 @@ export async function findInstances(
       instance.name === filter.name &&
       instance.resource_plan_id === filter.resourcePlanId &&
       instance.resource_group_id === resourceGroupId &&
-      !goneStates.includes(instance.state ?? ''),
+      remains(instance),
   );
 }
 
 /** Asks for the deletion unless it is under way. One that failed is asked for again. */
 export async function deleteInstance(context: Context, id: string): Promise<undefined> {
   const instance = await getInstance(context, id);
-  const { type, state } = instance?.last_operation ?? {};
-  if (!instance || instance.state === 'pending_removal' || (type === 'delete' && state === 'in progress')) return;
+  if (!instance || isBeingDeleted(instance)) return;
   await context.call(`delete the service instance ${instance.name}`, () =>
     context.controller.deleteResourceInstance({ id, recursive: true }),
   );

@@ -2,7 +2,7 @@ import ResourceController from '@ibm-cloud/platform-services/resource-controller
 import type { CloudResource } from '../../model/cloud.ts';
 import type { Context } from './account.ts';
 import { unlessGone } from './errors.ts';
-import { deleteInstance, findInstances, getInstance, type Instance } from './instances.ts';
+import { deleteInstance, findInstances, getInstance, type Instance, listInInstance } from './instances.ts';
 import { cosRegion, deleteBucket, listBuckets } from './s3.ts';
 import { deleteServiceId, grantsOf } from './service-ids.ts';
 import { detailOf, flatMapEach, knownIds, type Stage } from './stage.ts';
@@ -16,11 +16,12 @@ function registryInstances(context: Context, known: CloudResource[]): Promise<In
 
 async function registryKeys(
   context: Context,
-  known: CloudResource[],
+  instances: Instance[],
 ): Promise<{ guid: string; instance: Instance; serviceId: string | undefined }[]> {
-  return flatMapEach(await registryInstances(context, known), async (instance) => {
+  return flatMapEach(instances, async (instance) => {
     const pager = new ResourceController.ResourceKeysForInstancePager(context.controller, { id: instance.guid });
-    const keys = (await unlessGone(context.call('list resource keys', () => pager.getAll()))) ?? [];
+    const listing = context.call('list resource keys', () => pager.getAll());
+    const keys = await listInInstance(context, instance.guid, listing);
     return keys.flatMap(({ guid, state, credentials }) =>
       // Credentials may be redacted, which hides the service ID.
       guid && state !== 'removed'
@@ -35,10 +36,11 @@ export const buckets: Stage = {
   after: [],
   async discover(context, known) {
     const active = (await registryInstances(context, known)).filter(({ state }) => state === 'active');
-    return flatMapEach(active, async ({ crn, name }) => {
+    return flatMapEach(active, async (instance) => {
+      const { crn, name } = instance;
       // The registry operator collapses dashes and cuts the name short.
       const prefix = `${name}-${cosRegion(context)}`.replace(/-+/g, '-').slice(0, 61);
-      return (await listBuckets(context, crn))
+      return (await listBuckets(context, instance))
         .filter((bucket) => bucket.startsWith(prefix))
         .map((id) => ({
           type: 'bucket',
@@ -58,16 +60,16 @@ export const keyServiceIds: Stage = {
   after: [],
   async discover(context, known) {
     const seen = knownIds(known, 'key-service-id');
-    const instanceOf = new Map((await registryKeys(context, known)).map((key) => [key.serviceId, key.instance]));
-    const ids = [...new Set([...instanceOf.keys(), ...seen])].filter((id) => id !== undefined);
+    const instances = await registryInstances(context, known);
+    const keys = await registryKeys(context, instances);
+    // A key may go before its service ID does, and so may the instance.
+    const registry = [...instances.flatMap(({ guid, crn }) => [guid, crn]), ...knownIds(known, 'object-storage')];
+    const ids = [...new Set([...keys.flatMap(({ serviceId }) => serviceId ?? []), ...seen])];
     return flatMapEach(ids, async (id) => {
       const answer = await unlessGone(context.call('read a service ID', () => context.identity.getServiceId({ id })));
       if (!answer) return [];
-      const instance = instanceOf.get(id);
       const grants = await grantsOf(context, answer.result.iam_id);
-      const confined = grants.every(
-        ({ serviceInstance }) => instance && (serviceInstance === instance.guid || serviceInstance === instance.crn),
-      );
+      const confined = grants.every(({ serviceInstance = '' }) => registry.includes(serviceInstance));
       if (!confined || (grants.length === 0 && !seen.includes(id))) return [];
       const evidence = `behind a key of ${context.scope.infraId}-image-registry, with no policy on anything else`;
       return [{ type: 'key-service-id', id, evidence }];
@@ -80,7 +82,7 @@ export const resourceKeys: Stage = {
   name: 'resource-keys',
   after: ['key-service-ids'],
   async discover(context, known) {
-    return (await registryKeys(context, known)).map(({ guid, instance }) => ({
+    return (await registryKeys(context, await registryInstances(context, known))).map(({ guid, instance }) => ({
       type: 'resource-key',
       id: guid,
       evidence: `a key of instance ${instance.name}`,
@@ -105,7 +107,7 @@ export const objectStorage: Stage = {
   async remove(context, { id }) {
     const instance = await getInstance(context, id);
     // Deleting the instance would take along buckets that no plan has shown.
-    const others = instance?.state === 'active' ? await listBuckets(context, instance.crn) : [];
+    const others = instance?.state === 'active' ? await listBuckets(context, instance) : [];
     return others.length ? others.map((name) => `bucket ${name}`) : deleteInstance(context, id);
   },
 };

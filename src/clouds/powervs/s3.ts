@@ -4,6 +4,7 @@ import { BlockedError } from '../../model/errors.ts';
 import type { Context } from './account.ts';
 import type { RestRequest } from './clients.ts';
 import { classify, unlessGone } from './errors.ts';
+import { type Instance, listInInstance } from './instances.ts';
 import { flatMapEach } from './stage.ts';
 
 const cosRegions = new Map(
@@ -54,9 +55,11 @@ async function send(context: Context, instanceCrn: string, action: string, reque
   );
 }
 
-export async function listBuckets(context: Context, instanceCrn: string): Promise<string[]> {
-  const answer = await unlessGone(send(context, instanceCrn, 'list buckets', { path: [] }));
-  return answer?.ListAllMyBucketsResult.Buckets.Bucket?.map(({ Name }) => Name) ?? [];
+export function listBuckets(context: Context, { guid, crn }: Instance): Promise<string[]> {
+  const names = send(context, crn, 'list buckets', { path: [] }).then(
+    ({ ListAllMyBucketsResult }) => ListAllMyBucketsResult.Buckets.Bucket?.map(({ Name }) => Name) ?? [],
+  );
+  return listInInstance(context, guid, names);
 }
 
 /** Each page is deleted before the next is read, so the first page is always the next one. */

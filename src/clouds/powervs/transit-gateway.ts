@@ -2,7 +2,7 @@ import type { CloudResource } from '../../model/cloud.ts';
 import { BlockedError } from '../../model/errors.ts';
 import type { Context } from './account.ts';
 import { allPages } from './clients.ts';
-import { unlessGone } from './errors.ts';
+import { listUnlessGone } from './errors.ts';
 import { detailOf, flatMapEach, knownIds, type Stage } from './stage.ts';
 import { clusterVpc } from './vpc.ts';
 import { ownWorkspaces } from './workspace.ts';
@@ -33,9 +33,14 @@ function list<T>({ rest, urls }: Context, action: string, path: string[], key: s
   });
 }
 
-async function connectionsOf(context: Context, id: string): Promise<Connection[]> {
+const allGateways = (context: Context): Promise<Gateway[]> =>
+  list(context, 'list transit gateways', ['transit_gateways'], 'transit_gateways');
+
+function connectionsOf(context: Context, id: string): Promise<Connection[]> {
   const path = ['transit_gateways', id, 'connections'];
-  return (await unlessGone(list<Connection>(context, 'list transit gateway connections', path, 'connections'))) ?? [];
+  return listUnlessGone(list(context, 'list transit gateway connections', path, 'connections'), async () =>
+    (await allGateways(context)).find((gateway) => gateway.id === id),
+  );
 }
 
 async function remove({ rest, urls }: Context, what: string, path: string[]): Promise<undefined> {
@@ -47,9 +52,7 @@ async function remove({ rest, urls }: Context, what: string, path: string[]): Pr
 
 async function usedGateways(context: Context, known: CloudResource[]): Promise<UsedGateway[]> {
   const { infraId, transitGateway: supplied, transitGatewayLocation } = context.scope;
-  const candidates = (
-    await list<Gateway>(context, 'list transit gateways', ['transit_gateways'], 'transit_gateways')
-  ).filter(({ name, resource_group }) =>
+  const candidates = (await allGateways(context)).filter(({ name, resource_group }) =>
     supplied ? name === supplied : name === `${infraId}-tg` && resource_group?.id === context.resourceGroupId,
   );
   if (candidates.length === 0) return [];

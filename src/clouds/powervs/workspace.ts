@@ -2,7 +2,7 @@ import type { CloudResource } from '../../model/cloud.ts';
 import { BlockedError } from '../../model/errors.ts';
 import type { Context } from './account.ts';
 import { unlessGone } from './errors.ts';
-import { deleteInstance, findInstances, type Instance } from './instances.ts';
+import { deleteInstance, findInstances, type Instance, listInInstance } from './instances.ts';
 import { detailOf, flatMapEach, knownIds, type Stage } from './stage.ts';
 
 export const workspaceName = ({ scope }: Context): string => `${scope.infraId}-pvs`;
@@ -46,7 +46,7 @@ export const dhcpServers: Stage = {
     const active = (await ownWorkspaces(context, known)).filter(({ state }) => state === 'active');
     return flatMapEach(active, async ({ guid, name }) => {
       const list = inWorkspace<{ id: string }[]>(context, guid, 'list DHCP servers', ['services', 'dhcp']);
-      const listed = ((await unlessGone(list)) ?? []).map(({ id }) => id);
+      const listed = (await listInInstance(context, guid, list)).map(({ id }) => id);
       const seenHere = known.filter(({ detail }) => detail?.workspace === guid);
       const going = await flatMapEach(
         knownIds(seenHere, 'dhcp-server').filter((id) => !listed.includes(id)),

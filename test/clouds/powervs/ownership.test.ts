@@ -117,3 +117,37 @@ test('what holds a VPC or a workspace is named', async () => {
   expect((await attempt('vpcs')).held).toEqual([expect.stringContaining(`public gateway egress (${id})`)]);
   expect((await attempt('workspaces')).held).toEqual([expect.stringContaining('PowerVS instance dhcp-a')]);
 });
+
+test('service IDs whose policies the key cannot see are refused, unless the run has already judged them', async () => {
+  const { state, open } = await setUp();
+  const session = await open();
+  const planned = await session.discover('service-ids', []);
+  for (const policy of state.all('policy')) state.drop(policy);
+  await expect(session.discover('service-ids', [])).rejects.toMatchObject(blocked('cloud-ownership', 'no policy'));
+  expect(idsOf(await session.discover('service-ids', planned), 'service-id')).toEqual(idsOf(planned, 'service-id'));
+});
+
+test('a namesake keeps its DNS record when the key cannot see its load balancer', async () => {
+  const { state, demo, attempt } = await setUp({ infraId: 'demo-old' });
+  state.drop(demo.record);
+  state.drop(addFootprint(state, { infraId: 'demo-new' }).balancer);
+  expect((await attempt('dns-records')).found).toEqual([]);
+});
+
+test('a planned DNS record outlives its load balancer, even beside a namesake', async () => {
+  const { state, demo, open } = await setUp();
+  state.drop(addFootprint(state, { infraId: 'demo-new' }).record);
+  const session = await open();
+  const planned = await session.discover('dns-records', []);
+  state.drop(demo.balancer);
+  expect(idsOf(await session.discover('dns-records', planned), 'dns-record')).toEqual([demo.record.id]);
+});
+
+test("a key's service ID is not taken for gone when only the key is", async () => {
+  const { state, demo, open } = await setUp();
+  const session = await open();
+  const planned = await session.discover('key-service-ids', []);
+  expect(planned).toHaveLength(1);
+  state.drop(demo.key);
+  expect(await session.discover('key-service-ids', planned)).toEqual(planned);
+});

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { addFootprint } from '../../support/powervs/footprint.ts';
 import { stageDeletes } from '../../support/powervs/server.ts';
-import { failure } from '../../support/powervs/state.ts';
+import { failure, notFound } from '../../support/powervs/state.ts';
 import { runCleanup } from '../../support/run-cleanup.ts';
 import { blocked, setUp } from './setup.ts';
 
@@ -140,4 +140,39 @@ test('a list that repeats a page is an error, not an endless loop', async () => 
   const { cloud, attempt } = await setUp();
   cloud.fail(/transit_gateways$/, { status: 200, body: { transit_gateways: [], next: { start: 'again' } } });
   await expect(attempt('transit-gateways')).rejects.toThrow('same page');
+});
+
+test.each([
+  ['dns-records', /\/dns_records$/],
+  ['buckets', /^GET s3\.[^/]+$/],
+  ['resource-keys', /\/resource_keys$/],
+  ['gateway-connections', /\/connections$/],
+  ['dhcp-servers', /\/dhcp$/],
+])('a 404 for the list of %s is not an empty list while what holds them is there', async (stage, list) => {
+  const { cloud, demo, attempt } = await setUp();
+  cloud.fail(list, notFound);
+  await expect(attempt(stage, demo.spec)).rejects.toThrow('404');
+});
+
+test('object storage stays while its buckets cannot be listed', async () => {
+  const { cloud, state, demo, attempt } = await setUp();
+  cloud.fail(/^GET s3\.[^/]+$/, notFound);
+  expect((await attempt('object-storage')).held).toEqual([expect.stringContaining('list buckets')]);
+  expect(state.of('demo')).toContain(`bucket ${demo.bucket.id}`);
+});
+
+test.each(['zone', 'instance'])('there are no records once their CIS %s is gone', async (kind) => {
+  const { state, demo, attempt } = await setUp();
+  const zone = state.get('zone', demo.spec.cisZoneId);
+  state.drop(kind === 'zone' ? zone : state.get('instance', zone.parent));
+  expect((await attempt('dns-records', demo.spec)).found).toEqual([]);
+});
+
+test.each([
+  ['dns-records', /\/dns_records$/, { result: [], result_info: { total_count: 1 } }],
+  ['vpcs', /\/vpcs$/, { vpcs: [], next: { href: 'https://127.0.0.1/v1/vpcs?page=2' } }],
+])('a list of %s that stops short is an error', async (stage, list, body) => {
+  const { cloud, attempt } = await setUp();
+  cloud.fail(list, { status: 200, body });
+  await expect(attempt(stage)).rejects.toThrow('cut a list short');
 });

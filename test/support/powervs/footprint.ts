@@ -28,8 +28,8 @@ export function addServiceId(state: State, fields: Partial<Item>, grants: Record
   const serviceId = state.add('service-id', fields);
   const id = prefix + serviceId.id;
   for (const grant of grants) {
-    const attributes = Object.entries(grant).map(([name, value]) => ({ name, value }));
-    state.add('policy', { cluster: fields.cluster, parent: id, resources: [{ attributes }] });
+    const attributes = Object.entries(grant).map(([key, value]) => ({ key, operator: 'stringEquals', value }));
+    state.add('policy', { cluster: fields.cluster, parent: id, resource: { attributes } });
   }
   return Object.assign(serviceId, { id, iam_id: `iam-${id}` });
 }

@@ -34,7 +34,7 @@ export function iamRoutes(state: State): Route[] {
       },
     ],
     [
-      'GET /v1/policies',
+      'GET /v2/policies',
       ({ query }) => {
         const policies = state.all('policy').filter(({ parent }) => `iam-${parent}` === query.get('iam_id'));
         const { page, next } = state.page(policies, query.get('start'));
@@ -83,7 +83,9 @@ export function controllerRoutes(state: State): Route[] {
     [
       'GET /v2/resource_instances/:id',
       (_, id) => {
-        const instance = state.get('instance', id) ?? state.tombstones.find((tombstone) => tombstone.id === id);
+        const instance = [...state.all('instance'), ...state.tombstones].find((each) =>
+          [each.id, each.crn].includes(id),
+        );
         if (!instance) return notFound;
         return instance.state === 'purged' ? failure(410, 'gone') : ok(served(instance));
       },
@@ -126,9 +128,10 @@ export function cisRoutes(state: State): Route[] {
     const result = items.slice(from, from + state.pageSize).map(served);
     return ok({ success: true, result, result_info: { total_count: items.length } });
   };
-  const zonesOf = (crn: string) => state.all('zone', state.all('instance').find((cis) => cis.crn === crn)?.id ?? '');
+  const instanceOf = (crn: string) => state.all('instance').find((cis) => cis.crn === crn);
+  const zonesOf = (crn: string) => state.all('zone', instanceOf(crn)?.id ?? '');
   return [
-    ['GET /v1/:crn/zones', (call, crn) => list(call, zonesOf(crn))],
+    ['GET /v1/:crn/zones', (call, crn) => (instanceOf(crn) ? list(call, zonesOf(crn)) : notFound)],
     [
       'GET /v1/:crn/zones/:zone/dns_records',
       (call, crn, zone) =>
