@@ -10,6 +10,9 @@ export interface CloudAccess {
   readSecret(namespace: string, name: string): Promise<Record<string, string> | undefined>;
 }
 
+/** A resource, before it is given its stage. */
+export type Found = Omit<CloudResource, 'stage'>;
+
 export interface CleanupStage {
   name: string;
   /** Stages whose resources must be gone first. Each is listed before this one. Other stages run side by side. */

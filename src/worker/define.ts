@@ -1,8 +1,6 @@
-import pMap from 'p-map';
 import type { z } from 'zod';
-import type { Cleanup, CleanupSession, CloudAccess } from '../clouds/cleanup.ts';
-import type { CloudResource } from '../model/cloud.ts';
-import { BlockedError } from '../model/errors.ts';
+import { tryEach } from '../clouds/batch.ts';
+import type { Cleanup, CleanupSession, CloudAccess, Found } from '../clouds/cleanup.ts';
 import { parseFrom } from '../model/input.ts';
 
 const CONCURRENCY = 8;
@@ -13,8 +11,6 @@ export interface CleanupContext<Scope> extends CloudAccess {
   /** Fires when the run is paused or cancelled, or the worker stops. */
   signal: AbortSignal;
 }
-
-export type Found = Omit<CloudResource, 'stage'>;
 
 export interface CleanupDefinition<Scope> {
   scope: z.ZodType<Scope>;
@@ -49,16 +45,11 @@ export function defineCleanup<Scope>(definition: CleanupDefinition<Scope>): Clea
     stages: [{ name: 'resources', after: [] }],
     discover: async (stage) => (await definition.find(context)).map((found) => ({ ...found, stage })),
     async remove(_, resources) {
-      const errors: unknown[] = [];
       const removeOne = async (resource: Found): Promise<void> => {
-        try {
-          if (!context.signal.aborted) await definition.remove(resource, context);
-        } catch (error) {
-          errors.push(error);
-        }
+        context.signal.throwIfAborted();
+        await definition.remove(resource, context);
       };
-      await pMap(resources, removeOne, { concurrency: CONCURRENCY });
-      if (errors.length > 0) throw errors.find((error) => error instanceof BlockedError) ?? errors[0];
+      await tryEach(resources, removeOne, CONCURRENCY);
       return [];
     },
   }));

@@ -1,6 +1,8 @@
 import type { S3 } from '@aws-sdk/client-s3';
+import { tryEach } from '../batch.ts';
 import { entryError, unlessGone } from './errors.ts';
-import { chunks, collect, each, inCluster, type Kind } from './kind.ts';
+import { inCluster, type Kind } from './kind.ts';
+import { chunks, collect } from './lists.ts';
 
 const INFIX = '-image-registry-';
 
@@ -29,7 +31,7 @@ export const buckets: Kind = {
   async find({ s3 }, { scope, owns }) {
     const prefix = scope.infraId + INFIX;
     const listed = await collect(s3.paginateListBuckets({ Prefix: prefix }), (page) => page.Buckets);
-    return each(listed, async ({ Name = '', BucketRegion }) => {
+    return tryEach(listed, async ({ Name = '', BucketRegion }) => {
       if (!Name.startsWith(prefix) || (BucketRegion ?? (await regionOf(s3, Name))) !== scope.region) return [];
       const tagging = await unlessGone(s3.getBucketTagging({ Bucket: Name }));
       // A second infix means a cluster whose own infra ID begins with our prefix.

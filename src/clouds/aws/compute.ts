@@ -1,7 +1,8 @@
 import type { Instance } from '@aws-sdk/client-ec2';
 import { BlockedError } from '../../model/errors.ts';
 import type { Account } from './clients.ts';
-import { type Context, collect, type Filtered, inCluster, type Kind } from './kind.ts';
+import { type Context, inCluster, type Kind } from './kind.ts';
+import { collect, type Filtered } from './lists.ts';
 
 async function listInstances({ ec2 }: Account, input: Filtered): Promise<Instance[]> {
   const reservations = await collect(ec2.paginateDescribeInstances(input), (page) => page.Reservations);

@@ -1,7 +1,8 @@
 import type { ResourceRecordSet } from '@aws-sdk/client-route-53';
 import type { CloudResource } from '../../model/cloud.ts';
+import { tryEach } from '../batch.ts';
 import { unlessGone } from './errors.ts';
-import { type Context, each, inBoth, type Kind } from './kind.ts';
+import { type Context, inBoth, type Kind } from './kind.ts';
 import { allLoadBalancers } from './load-balancers.ts';
 import { deleteRecords, listRecords, plainName, zoneId, zonesNamed, zonesOfVpc } from './route53.ts';
 import type { AwsScope } from './scope.ts';
@@ -37,8 +38,8 @@ export const wildcardRecords: Kind = {
     const name = `*.apps.${clusterDomain(context.scope)}`;
     const zones = await zonesNamed(route53, plainName(context.scope.baseDomain));
     const publicIds = zones.filter(({ Config }) => !Config?.PrivateZone).map(({ Id }) => zoneId(Id));
-    return each(publicIds, async (zone) =>
-      each((await unlessGone(listRecords(route53, zone, name))) ?? [], async (record) => ({
+    return tryEach(publicIds, async (zone) =>
+      tryEach((await unlessGone(listRecords(route53, zone, name))) ?? [], async (record) => ({
         id: [zone, name, record.SetIdentifier].filter(Boolean).join('/'),
         evidence: await wildcardEvidence(record, context, known),
         // What was judged is what is sent back, so a record that has been repointed since is not deleted.
@@ -58,14 +59,14 @@ export const privateZones: Kind = {
     const names = [clusterDomain(scope), plainName(`${scope.name}.hypershift.local`)];
     const [vpcIds, named, associated] = await Promise.all([
       owns.vpcIdsEver(known),
-      each(account === dns ? names : [], (name) => zonesNamed(route53, name)),
-      owns.vpcIds().then((ids) => each(ids, (id) => zonesOfVpc(network.route53, id, scope.region))),
+      tryEach(account === dns ? names : [], (name) => zonesNamed(route53, name)),
+      owns.vpcIds().then((ids) => tryEach(ids, (id) => zonesOfVpc(network.route53, id, scope.region))),
     ]);
     const candidates = new Set([
       ...named.filter(({ Config }) => Config?.PrivateZone).map(({ Id }) => zoneId(Id)),
       ...associated.filter(({ Owner }) => Owner?.OwningAccount === account.id).map((z) => zoneId(z.HostedZoneId)),
     ]);
-    return each([...candidates], async (id) => {
+    return tryEach([...candidates], async (id) => {
       const [zone, tagging] = await Promise.all([
         unlessGone(route53.getHostedZone({ Id: id })),
         unlessGone(route53.listTagsForResource({ ResourceType: 'hostedzone', ResourceId: id })),

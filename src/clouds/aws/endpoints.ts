@@ -1,6 +1,7 @@
 import type { EC2, UnsuccessfulItem } from '@aws-sdk/client-ec2';
 import { entryError } from './errors.ts';
-import { collect, inBoth, inNetwork, type Kind, where } from './kind.ts';
+import { inBoth, inNetwork, type Kind } from './kind.ts';
+import { collect, where } from './lists.ts';
 
 /** The API's own documents disagree on the case of these states. */
 const is = (state: string | undefined, ...names: string[]): boolean => names.includes(state?.toLowerCase() ?? '');

@@ -1,5 +1,7 @@
+import { tryEach } from '../batch.ts';
 import { unlessGone } from './errors.ts';
-import { collect, each, inBoth, inCluster, type Kind } from './kind.ts';
+import { inBoth, inCluster, type Kind } from './kind.ts';
+import { collect } from './lists.ts';
 
 const CLUSTER_ROLES = [
   'shared-role',
@@ -28,7 +30,7 @@ export const oidcProviders: Kind = {
   async find({ iam }, { scope, owns }) {
     const { OpenIDConnectProviderList = [] } = await iam.listOpenIDConnectProviders({});
     const named = OpenIDConnectProviderList.filter(({ Arn = '' }) => nameOf(Arn) === scope.infraId);
-    return each(named, async ({ Arn }) => {
+    return tryEach(named, async ({ Arn }) => {
       const provider = await unlessGone(iam.getOpenIDConnectProvider({ OpenIDConnectProviderArn: Arn }));
       return { id: Arn, evidence: provider && owns.byTagOr(provider.Tags, `issuer URL ends in /${scope.infraId}`) };
     });
@@ -48,7 +50,7 @@ export const instanceProfiles: Kind = {
   async remove({ iam }, { id }) {
     const InstanceProfileName = nameOf(id);
     const { InstanceProfile } = await iam.getInstanceProfile({ InstanceProfileName });
-    await each(InstanceProfile?.Roles ?? [], ({ RoleName }) =>
+    await tryEach(InstanceProfile?.Roles ?? [], ({ RoleName }) =>
       unlessGone(iam.removeRoleFromInstanceProfile({ InstanceProfileName, RoleName })),
     );
     await iam.deleteInstanceProfile({ InstanceProfileName });
@@ -65,7 +67,7 @@ export const roles: Kind = {
       ...(shared && account === dns ? ['shared-vpc-ingress'] : []),
       ...(shared && account === network ? ['shared-vpc-control-plane'] : []),
     ].map((suffix) => `${scope.infraId}-${suffix}`);
-    return each(
+    return tryEach(
       names.filter((name) => name.length <= MAX_ROLE_NAME),
       async (RoleName) => {
         const role = (await unlessGone(account.iam.getRole({ RoleName })))?.Role;
@@ -79,8 +81,8 @@ export const roles: Kind = {
       collect(iam.paginateListAttachedRolePolicies({ RoleName }), (page) => page.AttachedPolicies),
       collect(iam.paginateListRolePolicies({ RoleName }), (page) => page.PolicyNames),
     ]);
-    await each(attached, ({ PolicyArn }) => unlessGone(iam.detachRolePolicy({ RoleName, PolicyArn })));
-    await each(inline, (PolicyName) => unlessGone(iam.deleteRolePolicy({ RoleName, PolicyName })));
+    await tryEach(attached, ({ PolicyArn }) => unlessGone(iam.detachRolePolicy({ RoleName, PolicyArn })));
+    await tryEach(inline, (PolicyName) => unlessGone(iam.deleteRolePolicy({ RoleName, PolicyName })));
     await iam.deleteRole({ RoleName });
   },
   async holders({ iam }, { id }) {

@@ -1,9 +1,10 @@
-import * as z from 'zod';
-import { BlockedError, InputError } from '../../model/errors.ts';
+import { BlockedError } from '../../model/errors.ts';
+import { parseScope, stageNamed } from '../arguments.ts';
+import { tryEach } from '../batch.ts';
 import type { Cleanup, CleanupSession } from '../cleanup.ts';
 import { Clients } from './clients.ts';
 import { Credentials } from './credentials.ts';
-import { type Context, each } from './kind.ts';
+import type { Context } from './kind.ts';
 import { Ownership } from './ownership.ts';
 import { AwsScope } from './scope.ts';
 import { DNS_STAGES, IAM_STAGES, REGIONAL_STAGES } from './stages.ts';
@@ -17,9 +18,7 @@ interface AwsOptions {
 export function createAws({ concurrency = 16 }: AwsOptions = {}): Cleanup {
   return {
     async open(input, access, signal) {
-      const parsed = AwsScope.safeParse(input);
-      if (!parsed.success) throw new InputError(`Invalid AWS settings:\n${z.prettifyError(parsed.error)}`);
-      const scope = parsed.data;
+      const scope = parseScope('AWS', AwsScope, input);
       const clients = new Clients(scope.region, access.env, signal, concurrency);
       try {
         const context = await signIn(scope, clients, new Credentials(scope, access, clients, signal));
@@ -61,7 +60,7 @@ async function signIn(scope: AwsScope, clients: Clients, credentials: Credential
 
 /** IAM and DNS are global: a guessed region would lose the cluster its roles, leak the rest, and look like success. */
 async function refuseEmptyRegion(context: Context): Promise<void> {
-  const found = await each(REGIONAL_STAGES, (stage) => discover(stage, context, []));
+  const found = await tryEach(REGIONAL_STAGES, (stage) => discover(stage, context, []));
   if (found.length > 0) return;
   const { infraId, region } = context.scope;
   throw new BlockedError({
@@ -74,17 +73,12 @@ async function refuseEmptyRegion(context: Context): Promise<void> {
 function sessionOf(context: Context, signal: AbortSignal): CleanupSession {
   const { scope, cluster, network } = context;
   const stages = [...DNS_STAGES, ...REGIONAL_STAGES, ...(scope.preserveIam ? [] : IAM_STAGES)];
-  const named = (name: string) => {
-    const stage = stages.find((candidate) => candidate.name === name);
-    if (!stage) throw new InputError(`This AWS teardown has no stage ${name}`);
-    return stage;
-  };
   return {
     account: network === cluster ? cluster.id : `${cluster.id} (VPC owner ${network.id})`,
     stages: stages.map(({ name, after }) => ({ name, after })),
-    discover: async (stage, known) => discover(named(stage), context, known),
+    discover: async (stage, known) => discover(stageNamed(stages, stage), context, known),
     async remove(stage, resources) {
-      const held = await remove(named(stage), context, resources);
+      const held = await remove(stageNamed(stages, stage), context, resources);
       signal.throwIfAborted();
       return held;
     },

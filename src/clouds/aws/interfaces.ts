@@ -1,7 +1,9 @@
 import type { IpPermission, NetworkInterface, SecurityGroup } from '@aws-sdk/client-ec2';
+import { tryEach } from '../batch.ts';
 import type { Account } from './clients.ts';
 import { unlessGone } from './errors.ts';
-import { collect, each, type Filtered, inBoth, type Kind, where } from './kind.ts';
+import { inBoth, type Kind } from './kind.ts';
+import { collect, type Filtered, where } from './lists.ts';
 
 export function listInterfaces({ ec2 }: Account, input: Filtered): Promise<NetworkInterface[]> {
   return collect(ec2.paginateDescribeNetworkInterfaces(input), (page) => page.NetworkInterfaces);
@@ -60,7 +62,7 @@ export const securityGroups: Kind = {
     const editable = found.filter(({ GroupId = '', GroupName, OwnerId, evidence }) =>
       GroupName === 'default' ? evidence && OwnerId === account.id : doomed.includes(GroupId),
     );
-    await each([...new Map(editable.map((group) => [group.GroupId, group])).values()], async (group) => {
+    await tryEach([...new Map(editable.map((group) => [group.GroupId, group])).values()], async (group) => {
       const { GroupId } = group;
       const ingress = references(group.IpPermissions, doomed);
       const egress = references(group.IpPermissionsEgress, doomed);
@@ -71,7 +73,7 @@ export const securityGroups: Kind = {
   remove: ({ ec2 }, { id }) => ec2.deleteSecurityGroup({ GroupId: id }),
   async holders(account, { id }) {
     const users = await listInterfaces(account, where('group-id', id));
-    const referrers = await each(['ip-permission.group-id', 'egress.ip-permission.group-id'], (filter) =>
+    const referrers = await tryEach(['ip-permission.group-id', 'egress.ip-permission.group-id'], (filter) =>
       listGroups(account, where(filter, id)),
     );
     return [...users.map(nameInterface), ...referrers.map(({ GroupId }) => `a rule of security group ${GroupId}`)];

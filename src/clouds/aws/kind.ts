@@ -41,32 +41,3 @@ export interface Kind {
 export const inCluster = ({ cluster }: Context): Account[] => [cluster];
 export const inNetwork = ({ network }: Context): Account[] => [network];
 export const inBoth = ({ accounts }: Context): Account[] => accounts;
-
-/** Reads every page. */
-export async function collect<Page, Item>(
-  pages: AsyncIterable<Page>,
-  itemsOf: (page: Page) => Item[] | undefined,
-): Promise<Item[]> {
-  const items: Item[] = [];
-  for await (const page of pages) items.push(...(itemsOf(page) ?? []));
-  return items;
-}
-
-/** Maps side by side and flattens. Nothing is left in flight when it throws. `Clients` caps the calls. */
-export async function each<Item, Result>(
-  items: Item[],
-  map: (item: Item) => Promise<Result | Result[]>,
-): Promise<Result[]> {
-  const tasks = items.map(map);
-  await Promise.allSettled(tasks);
-  return (await Promise.all(tasks)).flat() as Result[];
-}
-
-export function chunks<Item>(items: Item[], size: number): Item[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, n) => items.slice(n * size, (n + 1) * size));
-}
-
-/** The input of an EC2 list with one filter. */
-export type Filtered = { Filters: { Name: string; Values: string[] }[] };
-
-export const where = (Name: string, ...Values: string[]): Filtered => ({ Filters: [{ Name, Values }] });

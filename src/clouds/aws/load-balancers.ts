@@ -1,7 +1,9 @@
 import type { CloudResource } from '../../model/cloud.ts';
+import { tryEach } from '../batch.ts';
 import type { Account } from './clients.ts';
 import { unlessGone } from './errors.ts';
-import { type Context, chunks, collect, each, type Found, inCluster, type Kind } from './kind.ts';
+import { type Context, type Found, inCluster, type Kind } from './kind.ts';
+import { chunks, collect } from './lists.ts';
 import type { Tags } from './ownership.ts';
 
 interface Listed {
@@ -21,9 +23,9 @@ async function judge(
   const [listed, vpcIds] = await Promise.all([listing, owns.vpcIdsEver(known)]);
   // One that vanishes meanwhile fails its whole batch, which is then asked about singly.
   const read = async (ids: string[]): ReturnType<TagReader> =>
-    (await unlessGone(readTags(ids))) ?? (ids.length > 1 ? each(ids, (id) => read([id])) : []);
+    (await unlessGone(readTags(ids))) ?? (ids.length > 1 ? tryEach(ids, (id) => read([id])) : []);
   const ids = listed.flatMap(({ id }) => id ?? []);
-  const tags = new Map(await each(chunks(ids, 20), read));
+  const tags = new Map(await tryEach(chunks(ids, 20), read));
   return listed
     .filter(({ id }) => tags.has(id))
     .map((item) => ({ ...item, evidence: owns.byTagOrVpc({ ...item, Tags: tags.get(item.id) }, vpcIds) }));
@@ -56,7 +58,7 @@ function findModern(account: Account, context: Context, known: CloudResource[]):
 
 /** Every load balancer in the cluster's account and region. Those of the cluster have evidence. */
 export function allLoadBalancers(context: Context, known: CloudResource[]): Promise<(Found & Listed)[]> {
-  return each([findClassic, findModern], (find) => find(context.cluster, context, known));
+  return tryEach([findClassic, findModern], (find) => find(context.cluster, context, known));
 }
 
 export const classicLoadBalancers: Kind = {

@@ -1,9 +1,11 @@
 import type { InternetGateway, RouteTable, Subnet } from '@aws-sdk/client-ec2';
 import { BlockedError } from '../../model/errors.ts';
+import { tryEach } from '../batch.ts';
 import type { Account } from './clients.ts';
 import { codeOf, unlessGone } from './errors.ts';
 import { listGroups, listInterfaces, nameInterface } from './interfaces.ts';
-import { collect, each, type Filtered, inBoth, inNetwork, type Kind, where } from './kind.ts';
+import { inBoth, inNetwork, type Kind } from './kind.ts';
+import { collect, type Filtered, where } from './lists.ts';
 import { VPC_TYPE } from './ownership.ts';
 
 const listSubnets = ({ ec2 }: Account, input: Filtered): Promise<Subnet[]> =>
@@ -44,7 +46,7 @@ export const routeTables: Kind = {
     }));
   },
   async remove({ ec2 }, { id, detail }) {
-    await each(words(detail?.associations), (AssociationId) =>
+    await tryEach(words(detail?.associations), (AssociationId) =>
       unlessGone(ec2.disassociateRouteTable({ AssociationId })),
     );
     await ec2.deleteRouteTable({ RouteTableId: id });
@@ -73,11 +75,13 @@ export const internetGateways: Kind = {
     }));
   },
   async remove({ ec2 }, { id, detail }) {
-    await each(words(detail?.vpcs), (VpcId) => unlessGone(ec2.detachInternetGateway({ InternetGatewayId: id, VpcId })));
+    await tryEach(words(detail?.vpcs), (VpcId) =>
+      unlessGone(ec2.detachInternetGateway({ InternetGatewayId: id, VpcId })),
+    );
     await ec2.deleteInternetGateway({ InternetGatewayId: id });
   },
   async holders(account, { detail }) {
-    const inside = await each(words(detail?.vpcs), (vpcId) => listInterfaces(account, where('vpc-id', vpcId)));
+    const inside = await tryEach(words(detail?.vpcs), (vpcId) => listInterfaces(account, where('vpc-id', vpcId)));
     return inside.filter(({ Association }) => Association?.PublicIp).map(nameInterface);
   },
 };

@@ -1,6 +1,6 @@
 import type { EC2, Vpc } from '@aws-sdk/client-ec2';
 import type { CloudResource } from '../../model/cloud.ts';
-import { collect, type Filtered, where } from './kind.ts';
+import { collect, type Filtered, where } from './lists.ts';
 
 export type Tags = { Key?: string; Value?: string }[] | undefined;
 

@@ -1,4 +1,5 @@
-import { collect, type Kind } from './kind.ts';
+import type { Kind } from './kind.ts';
+import { collect } from './lists.ts';
 
 export const resourceShares: Kind = {
   type: 'ram:resource-share',

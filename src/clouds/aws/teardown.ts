@@ -2,17 +2,18 @@ import type { CloudResource } from '../../model/cloud.ts';
 import { cloudKey } from '../../model/cloud.ts';
 import { BlockedError, messageOf } from '../../model/errors.ts';
 import { someOf } from '../../model/text.ts';
+import { tryEach } from '../batch.ts';
 import type { Account } from './clients.ts';
 import { refuseTenants } from './compute.ts';
 import { codeOf, unlessGone } from './errors.ts';
-import { type Context, each, type Kind } from './kind.ts';
+import type { Context, Kind } from './kind.ts';
 import type { Stage } from './stages.ts';
 
 const MAX_HOLDERS_NAMED = 5;
 
 export async function discover(stage: Stage, context: Context, known: CloudResource[]): Promise<CloudResource[]> {
-  const found = await each(stage.kinds, (kind) =>
-    each(kind.accounts(context), async (account) =>
+  const found = await tryEach(stage.kinds, (kind) =>
+    tryEach(kind.accounts(context), async (account) =>
       (await kind.find(account, context, known)).flatMap(({ id, evidence, detail, deleting }) => {
         if (!id || !evidence) return [];
         const details = { ...detail, account: account.id, ...(deleting && { state: 'deleting' }) };
@@ -28,11 +29,11 @@ export async function remove(stage: Stage, context: Context, resources: CloudRes
   if (stage.servesVpc) await refuseTenants(context);
   const held: string[] = [];
   for (const kind of stage.kinds) {
-    const sentences = await each(kind.accounts(context), async (account) => {
+    const sentences = await tryEach(kind.accounts(context), async (account) => {
       const batch = resources.filter(({ type, detail }) => type === kind.type && detail?.account === account.id);
       if (batch.length === 0) return [];
       const unprepared = await kind.prepare?.(account, batch, context).catch(trouble);
-      const stuck = await each(batch, (resource) => removeOne(kind, account, resource));
+      const stuck = await tryEach(batch, (resource) => removeOne(kind, account, resource));
       return unprepared && stuck.length > 0 ? [...stuck, `${kind.type} could not be prepared: ${unprepared}`] : stuck;
     });
     held.push(...sentences);

@@ -1,13 +1,14 @@
-import * as z from 'zod';
 import type { CloudResource } from '../../model/cloud.ts';
-import { BlockedError, InputError } from '../../model/errors.ts';
+import { BlockedError } from '../../model/errors.ts';
+import { parseScope } from '../arguments.ts';
 import type { Cleanup } from '../cleanup.ts';
-import { checkPermissions, checkPlace } from './checks.ts';
 import { createClients } from './clients.ts';
 import { readCredentials } from './credentials.ts';
 import { endpointsFor } from './endpoints.ts';
 import { inGeneratedGroup, inMainGroup, mainGroupMayStay } from './groups.ts';
 import { generatedGroups, mainGroup, same } from './names.ts';
+import { checkPermissions } from './permissions.ts';
+import { checkPlace } from './place.ts';
 import { Remover } from './remover.ts';
 import { GROUP_STAGES, RESOURCE_STAGES } from './resource-types.ts';
 import { findRoleAssignments } from './role-assignments.ts';
@@ -16,7 +17,7 @@ import { Subscription } from './subscription.ts';
 
 export const azure: Cleanup = {
   async open(input, access, signal) {
-    const scope = parseScope(input);
+    const scope = parseScope('Azure', AzureScope, input);
     const endpoints = endpointsFor(scope.cloud, access.env);
     const credentials = await readCredentials(access.files['azure-creds']);
     if (scope.subscriptionId && !same(scope.subscriptionId, credentials.subscriptionId)) {
@@ -51,16 +52,6 @@ export const azure: Cleanup = {
 };
 
 const needsOwnDelete = (resource: CloudResource): boolean => !resource.detail?.group;
-
-function parseScope(input: unknown): AzureScope {
-  const { data: scope, error } = AzureScope.safeParse(input);
-  if (error) throw new InputError(`Invalid Azure scope:\n${z.prettifyError(error)}`);
-  const { resourceGroupName: flag, specResourceGroup: spec } = scope;
-  if (flag && spec && !same(flag, spec)) {
-    throw new InputError(`--resource-group-name is ${flag}, but the HostedCluster is in resource group ${spec}`);
-  }
-  return scope;
-}
 
 async function find(
   subscription: Subscription,

@@ -1,6 +1,6 @@
-import pMap from 'p-map';
 import type { CloudResource } from '../../model/cloud.ts';
-import { BlockedError, TransientError } from '../../model/errors.ts';
+import { TransientError } from '../../model/errors.ts';
+import { tryEach } from '../batch.ts';
 import { outsideHolders } from './holders.ts';
 import { GROUP } from './names.ts';
 import type { Operation, Subscription } from './subscription.ts';
@@ -20,23 +20,12 @@ export class Remover {
     this.#subscription = subscription;
   }
 
-  async remove(resources: CloudResource[]): Promise<string[]> {
-    const blocked: BlockedError[] = [];
-    const held = await pMap(
-      resources,
-      (resource) =>
-        this.#removeOne(resource).catch((error) => {
-          if (error instanceof TransientError) return [error.message];
-          if (!(error instanceof BlockedError)) throw error;
-          blocked.push(error);
-          return [];
-        }),
-      { concurrency: CONCURRENCY },
-    );
-    if (blocked.length === 0) return held.flat();
-    // One missing right fails many deletes alike.
-    const byFix = new Map(blocked.flatMap(({ blockers }) => blockers).map((blocker) => [blocker.fix, blocker]));
-    throw new BlockedError([...byFix.values()]);
+  remove(resources: CloudResource[]): Promise<string[]> {
+    const held = (error: unknown): string[] => {
+      if (error instanceof TransientError) return [error.message];
+      throw error;
+    };
+    return tryEach(resources, (resource) => this.#removeOne(resource).catch(held), CONCURRENCY);
   }
 
   async #removeOne(resource: CloudResource): Promise<string[]> {

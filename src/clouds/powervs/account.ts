@@ -1,6 +1,6 @@
-import type GlobalCatalog from '@ibm-cloud/platform-services/global-catalog/v1.js';
-import { BlockedError } from '../../model/errors.ts';
-import { allPages, type Clients } from './clients.ts';
+import { findWorkspaceOffering, type Offering } from './catalog.ts';
+import type { Clients } from './clients.ts';
+import { wrongAccount } from './errors.ts';
 import type { PowerVsScope } from './scope.ts';
 
 /** What every stage works with: one run's clients, its scope, and the IDs behind the scope's names. */
@@ -8,42 +8,7 @@ export interface Context extends Clients {
   scope: PowerVsScope;
   accountId: string;
   resourceGroupId: string;
-  workspaceOffering: { resourceId: string; resourcePlanId: string };
-}
-
-export function wrongAccount(message: string, flag: string): BlockedError {
-  return new BlockedError({
-    cause: 'cloud-account',
-    message,
-    fix: `Use an API key of the cluster's account that can see it, and check ${flag}.`,
-  });
-}
-
-async function catalogId(
-  { call }: Clients,
-  name: string,
-  list: (offset: number) => Promise<{ result: GlobalCatalog.EntrySearchResult }>,
-): Promise<string> {
-  const entries = await allPages(async (offset: number = 0) => {
-    const { resources = [], count = 0 } = (await call('read the global catalog', () => list(offset))).result;
-    const read = offset + resources.length;
-    return { items: resources, next: read < count ? read : undefined };
-  });
-  const id = entries.find((entry) => entry.name === name)?.id;
-  if (!id) throw new Error(`IBM Cloud's catalog has no entry named ${name}.`);
-  return id;
-}
-
-export function catalogServiceId(clients: Clients, name: string): Promise<string> {
-  return catalogId(clients, name, (offset) => clients.catalog.listCatalogEntries({ q: name, include: '*', offset }));
-}
-
-async function findWorkspaceOffering(clients: Clients): Promise<Context['workspaceOffering']> {
-  const resourceId = await catalogServiceId(clients, 'power-iaas');
-  const resourcePlanId = await catalogId(clients, 'power-virtual-server-group', (offset) =>
-    clients.catalog.getChildObjects({ id: resourceId, kind: 'plan', offset }),
-  );
-  return { resourceId, resourcePlanId };
+  workspaceOffering: Offering;
 }
 
 /** Checks the key, and that its account can be the cluster's. */

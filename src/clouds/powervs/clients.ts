@@ -4,8 +4,8 @@ import IamPolicies from '@ibm-cloud/platform-services/iam-policy-management/v1.j
 import ResourceController from '@ibm-cloud/platform-services/resource-controller/v2.js';
 import ResourceManager from '@ibm-cloud/platform-services/resource-manager/v2.js';
 import { BaseService, IamAuthenticator } from 'ibm-cloud-sdk-core';
+import type { endpoints } from './endpoints.ts';
 import { classify, classifyLogin, cutShort } from './errors.ts';
-import type { endpoints } from './settings.ts';
 
 export interface RestRequest {
   method?: 'GET' | 'POST' | 'DELETE';

@@ -1,6 +1,7 @@
-import { type Context, catalogServiceId, wrongAccount } from './account.ts';
+import type { Context } from './account.ts';
+import { catalogServiceId } from './catalog.ts';
 import { allPages } from './clients.ts';
-import { cutShort, listUnlessGone } from './errors.ts';
+import { cutShort, listUnlessGone, wrongAccount } from './errors.ts';
 import { listInInstance, listInstances } from './instances.ts';
 import { namesakeExists } from './service-ids.ts';
 import { detailOf, flatMapEach, type Stage } from './stage.ts';

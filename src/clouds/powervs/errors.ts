@@ -1,5 +1,4 @@
 import { BlockedError, messageOf, TransientError } from '../../model/errors.ts';
-import { badCredentials } from './settings.ts';
 
 /** IBM Cloud understood a request and turned it down, for a reason other than access. */
 export class RejectedError extends Error {
@@ -10,6 +9,22 @@ export class RejectedError extends Error {
     super(message);
     this.status = status;
   }
+}
+
+export function badCredentials(message: string): BlockedError {
+  return new BlockedError({
+    cause: 'credentials',
+    message,
+    fix: 'Put a valid key in IBMCLOUD_API_KEY, or name its file in IBMCLOUD_CREDENTIALS. Then try again, or resume the run.',
+  });
+}
+
+export function wrongAccount(message: string, flag: string): BlockedError {
+  return new BlockedError({
+    cause: 'cloud-account',
+    message,
+    fix: `Use an API key of the cluster's account that can see it, and check ${flag}.`,
+  });
 }
 
 interface SdkError {

@@ -1,15 +1,16 @@
-import * as z from 'zod';
-import { BlockedError, InputError } from '../../model/errors.ts';
+import { BlockedError } from '../../model/errors.ts';
+import { parseScope, stageNamed } from '../arguments.ts';
 import type { Cleanup } from '../cleanup.ts';
 import { type Context, enterAccount } from './account.ts';
 import { createClients } from './clients.ts';
+import { readApiKey } from './credentials.ts';
 import { dnsRecords } from './dns.ts';
+import { endpoints } from './endpoints.ts';
 import { getInstance } from './instances.ts';
 import { buckets, keyServiceIds, objectStorage, resourceKeys } from './object-storage.ts';
 import { PowerVsScope } from './scope.ts';
 import { serviceIds } from './service-ids.ts';
-import { endpoints, readApiKey } from './settings.ts';
-import { removeAll, type Stage } from './stage.ts';
+import { removeAll } from './stage.ts';
 import { gatewayConnections, transitGateways } from './transit-gateway.ts';
 import { clusterVpc, loadBalancers, subnets, vpcs } from './vpc.ts';
 import { dhcpServers, ownWorkspaces, workspaces } from './workspace.ts';
@@ -29,12 +30,6 @@ const stages = [
   dhcpServers,
   workspaces,
 ];
-
-function stageNamed(name: string): Stage {
-  const stage = stages.find((candidate) => candidate.name === name);
-  if (!stage) throw new InputError(`PowerVS has no cleanup stage named ${name}.`);
-  return stage;
-}
 
 /** The workspace and the VPC have a region each, so finding one says nothing about where the other is. */
 async function confirmRegions(context: Context): Promise<void> {
@@ -57,8 +52,7 @@ async function confirmRegions(context: Context): Promise<void> {
 
 export const powervs: Cleanup = {
   async open(input, { env }, signal) {
-    const { data: scope, error } = PowerVsScope.safeParse(input);
-    if (error) throw new InputError(`Invalid PowerVS scope:\n${z.prettifyError(error)}`);
+    const scope = parseScope('PowerVS', PowerVsScope, input);
     const urls = endpoints(env, scope);
     const apiKey = await readApiKey(env);
     const context = await enterAccount(createClients(apiKey, urls, signal), apiKey, scope);
@@ -67,8 +61,8 @@ export const powervs: Cleanup = {
       account: context.accountId,
       stages: stages.map(({ name, after }) => ({ name, after })),
       discover: async (stage, known) =>
-        (await stageNamed(stage).discover(context, known)).map((found) => ({ ...found, stage })),
-      remove: (stage, resources) => removeAll(context, stageNamed(stage), resources),
+        (await stageNamed(stages, stage).discover(context, known)).map((found) => ({ ...found, stage })),
+      remove: (stage, resources) => removeAll(context, stageNamed(stages, stage), resources),
     };
   },
 };

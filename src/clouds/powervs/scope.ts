@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { InfraId } from '../../model/hypershift.ts';
 
 const given = z.string().min(1, 'must not be empty');
 /** Regions and zones become part of host names, so nothing else may pass. */
@@ -9,7 +10,7 @@ export const PowerVsScope = z
   .object({
     name: given,
     namespace: given,
-    infraId: label.max(253),
+    infraId: InfraId,
     baseDomain: given,
     resourceGroup: given,
     region: label,

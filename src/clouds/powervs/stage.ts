@@ -1,12 +1,10 @@
-import pMap from 'p-map';
 import type { CloudResource } from '../../model/cloud.ts';
 import { cloudKey } from '../../model/cloud.ts';
-import { BlockedError, TransientError } from '../../model/errors.ts';
-import type { CleanupStage } from '../cleanup.ts';
+import { TransientError } from '../../model/errors.ts';
+import { tryEach } from '../batch.ts';
+import type { CleanupStage, Found } from '../cleanup.ts';
 import type { Context } from './account.ts';
 import { RejectedError, unlessGone } from './errors.ts';
-
-export type Found = Omit<CloudResource, 'stage'>;
 
 /** The teardown of one type of resource. */
 export interface Stage extends CleanupStage {
@@ -20,9 +18,8 @@ export interface Stage extends CleanupStage {
 /** Requests in flight per list of resources. IBM's limits are per service, and few stages share one. */
 const concurrency = 4;
 
-export async function flatMapEach<T, R>(items: T[], map: (item: T) => Promise<R[]>): Promise<R[]> {
-  return (await pMap(items, map, { concurrency })).flat();
-}
+export const flatMapEach = <T, R>(items: T[], map: (item: T) => Promise<R[]>): Promise<R[]> =>
+  tryEach(items, map, concurrency);
 
 export function knownIds(known: CloudResource[], type: string): string[] {
   return known.filter((resource) => resource.type === type).map(({ id }) => id);
@@ -48,15 +45,5 @@ async function removeOne(context: Context, stage: Stage, resource: CloudResource
   }
 }
 
-/** Tries every resource, and only then raises what a person has to clear. */
-export async function removeAll(context: Context, stage: Stage, resources: CloudResource[]): Promise<string[]> {
-  const errors: unknown[] = [];
-  const held = await flatMapEach(resources, (resource) =>
-    removeOne(context, stage, resource).catch((error) => {
-      errors.push(error);
-      return [];
-    }),
-  );
-  if (errors.length) throw errors.find((error) => error instanceof BlockedError) ?? errors[0];
-  return held;
-}
+export const removeAll = (context: Context, stage: Stage, resources: CloudResource[]): Promise<string[]> =>
+  flatMapEach(resources, (resource) => removeOne(context, stage, resource));

@@ -2,7 +2,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { endpoints } from '../../../src/clouds/powervs/settings.ts';
+import { endpoints } from '../../../src/clouds/powervs/endpoints.ts';
 import { accountId, failure } from '../../support/powervs/state.ts';
 import { discoverAll } from '../../support/run-cleanup.ts';
 import { blocked, setUp } from './setup.ts';

@@ -1,34 +1,8 @@
-import { readFile } from 'node:fs/promises';
-import { resolve } from 'node:path';
-import { BlockedError, InputError, messageOf } from '../../model/errors.ts';
+import { InputError } from '../../model/errors.ts';
 import type { CloudAccess } from '../cleanup.ts';
 import type { PowerVsScope } from './scope.ts';
 
 type Env = CloudAccess['env'];
-
-export function badCredentials(message: string): BlockedError {
-  return new BlockedError({
-    cause: 'credentials',
-    message,
-    fix: 'Put a valid key in IBMCLOUD_API_KEY, or name its file in IBMCLOUD_CREDENTIALS. Then try again, or resume the run.',
-  });
-}
-
-export async function readApiKey(env: Env): Promise<string> {
-  let key = env.IBMCLOUD_API_KEY;
-  if (!key && env.IBMCLOUD_CREDENTIALS) {
-    // A relative path means the command's folder, which is not the worker's.
-    key = await readFile(resolve(env.PWD ?? '', env.IBMCLOUD_CREDENTIALS), 'utf8').catch((error) => {
-      throw badCredentials(`Cannot read the file named by IBMCLOUD_CREDENTIALS: ${messageOf(error)}`);
-    });
-  }
-  key = key?.trim();
-  if (!key) throw badCredentials('No IBM Cloud API key was given.');
-  if (!/^[!-~]+$/.test(key) || /["{}]/.test(key)) {
-    throw badCredentials('The IBM Cloud API key is malformed: give the bare key, without JSON, quotes or spaces.');
-  }
-  return key;
-}
 
 function hostLabel(env: Env, service: string): string {
   const variable = `IBMCLOUD_${service}_API_ENDPOINT`;
