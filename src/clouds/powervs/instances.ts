@@ -24,16 +24,14 @@ export async function getInstance({ call, controller }: Context, id: string): Pr
 
 const remains = ({ state = '' }: Instance): boolean => !goneStates.includes(state);
 
-/** Something that an instance holds. It is empty if it is not found and the instance is gone or going. */
-export function listInInstance<T>(context: Context, id: string, list: Promise<T[]>): Promise<T[]> {
-  return listUnlessGone(list, async () => {
-    const instance = await getInstance(context, id);
-    return instance && remains(instance) && !isBeingDeleted(instance);
-  });
+function isStanding(instance: Instance | undefined): instance is Instance {
+  if (!instance || !remains(instance) || instance.state === 'pending_removal') return false;
+  return !(instance.last_operation?.type === 'delete' && instance.last_operation.state === 'in progress');
 }
 
-const isBeingDeleted = ({ state, last_operation: last }: Instance): boolean =>
-  state === 'pending_removal' || (last?.type === 'delete' && last.state === 'in progress');
+/** Something that an instance holds. It is empty if it is not found and the instance is gone or going. */
+export const listInInstance = <T>(context: Context, id: string, list: Promise<T[]>): Promise<T[]> =>
+  listUnlessGone(list, async () => isStanding(await getInstance(context, id)));
 
 /**
  * The remaining instances with this name and plan in the cluster's resource group.
@@ -62,7 +60,7 @@ export async function findInstances(
 /** Asks for the deletion unless it is under way. One that failed is asked for again. */
 export async function deleteInstance(context: Context, id: string): Promise<undefined> {
   const instance = await getInstance(context, id);
-  if (!instance || isBeingDeleted(instance)) return;
+  if (!isStanding(instance)) return;
   await context.call(`delete the service instance ${instance.name}`, () =>
     context.controller.deleteResourceInstance({ id, recursive: true }),
   );

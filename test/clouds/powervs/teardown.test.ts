@@ -91,7 +91,7 @@ test('what vanished since the last look counts as deleted', async () => {
 });
 
 test.each(['removed', 'pending_reclamation', 'purged'])('a failed workspace goes, and ends as %s', async (end) => {
-  const { state, demo, open } = await setUp();
+  const { cloud, state, demo, open } = await setUp();
   for (const { parent } of state.all('dhcp')) state.items = state.items.filter((item) => item.parent !== parent);
   state.drop(demo.gateway);
   Object.assign(state, { instancesEndAs: end, deleteMs: 60_000 });
@@ -105,6 +105,8 @@ test.each(['removed', 'pending_reclamation', 'purged'])('a failed workspace goes
   expect(await session.discover('workspaces', found)).toEqual(found);
   demo.workspace.goneAt = 0;
   expect(await session.discover('workspaces', found)).toEqual([]);
+  await session.remove('workspaces', found);
+  expect(cloud.log.filter(({ request }) => request.startsWith('DELETE'))).toHaveLength(1);
 });
 
 test('a DHCP server remains until PowerVS says that its machine does not exist', async () => {
