@@ -1,12 +1,13 @@
 import { Backend, type ClientOptions } from './client/backend.ts';
 import { RunHandle } from './client/run-handle.ts';
-import { BlockedError, InputError, UnavailableError } from './model/errors.ts';
+import { UnavailableError } from './model/errors.ts';
 import type { Explanation, Question } from './model/explanation.ts';
 import { parseInput } from './model/input.ts';
 import type { Plan } from './model/plan.ts';
 import type { RunSummary } from './model/receipt.ts';
+import { errorOf } from './model/refusal.ts';
 import { Request, type RequestInput } from './model/request.ts';
-import { BAD_INPUT } from './model/run.ts';
+import { spellingsIn } from './model/spellings.ts';
 import type { ListOptions } from './temporal/runs.ts';
 
 export type { ClientOptions } from './client/backend.ts';
@@ -54,11 +55,7 @@ export class Winddown {
     const { phase, blockers } = await run.wait({ until: (snapshot) => snapshot.phase === 'blocked' });
     const plan = phase === 'succeeded' ? await run.plan() : undefined;
     if (plan) return plan;
-    const [first] = blockers;
-    if (first?.cause === BAD_INPUT) throw new InputError(first.message);
-    throw phase === 'blocked' || first?.cause === 'error'
-      ? new UnavailableError(first?.message)
-      : new BlockedError(blockers);
+    throw phase === 'blocked' ? new UnavailableError(blockers[0]?.message) : errorOf(blockers);
   }
 
   /**
@@ -95,11 +92,16 @@ export class Winddown {
     const backend = this.#backend;
     const config = backend.configFor(request);
     // The worker refuses the run if its cluster is not the one that the caller sees.
-    const cluster =
+    const bearings =
       backend.shared && config
-        ? await (await import('./kube/session.ts')).withCluster(config, backend.env, async (_, seen) => seen)
+        ? await (await import('./kube/session.ts')).withCluster(
+            config,
+            backend.env,
+            async (_, seen) => seen,
+            spellingsIn(request.target),
+          )
         : undefined;
-    const options = { by: user, cluster, planOnly, mostEvents: backend.mostEvents };
+    const options = { by: user, bearings, planOnly, mostEvents: backend.mostEvents };
     const { run, joined } = await (await backend.runs(config)).start(request, options);
     return new RunHandle(backend, run, { joined, user, reached: true });
   }

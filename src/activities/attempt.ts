@@ -71,7 +71,8 @@ export async function toHead(
 /** What an error means for the run, or undefined if trying again may help. */
 export function blockersOf(error: unknown): Blocker[] | undefined {
   if (error instanceof BlockedError) return error.blockers.slice(0, 20);
-  if (error instanceof InputError) return [{ cause: BAD_INPUT, message: error.message, fix: 'Correct the input.' }];
+  if (error instanceof InputError)
+    return [{ cause: BAD_INPUT, message: error.message, field: error.field, fix: 'Correct the input.' }];
   return undefined;
 }
 

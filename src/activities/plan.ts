@@ -1,4 +1,4 @@
-import { InputError } from '../model/errors.ts';
+import { badField } from '../model/errors.ts';
 import { parseInput } from '../model/input.ts';
 import { DEFAULT_PROFILE } from '../model/profiles.ts';
 import { Request } from '../model/request.ts';
@@ -17,7 +17,7 @@ function refusalsOf(error: unknown): { refusals: NonNullable<ReturnType<typeof b
 function checkProfiles(run: RunRef, request: Request): void {
   for (const field of ['profile', 'cloudProfile'] as const) {
     if ((run[field] ?? DEFAULT_PROFILE) !== (request[field] ?? DEFAULT_PROFILE))
-      throw new InputError(`${field}: the run and its request name different profiles`);
+      throw badField(field, `the run and its request name different profiles`);
   }
 }
 
@@ -25,8 +25,10 @@ function checkProfiles(run: RunRef, request: Request): void {
 export function planningActivities(environment: Environment): Pick<Activities, 'identify' | 'plan' | 'carry'> {
   const { access, parcels } = environment;
   return {
-    identify: (run) =>
-      heartbeating(async () => (await access(run, currentExecution())).kube.identify()).catch(refusalsOf),
+    identify: ({ profile, spellings }) =>
+      heartbeating(async () => (await access({ profile }, currentExecution())).kube.bearings(spellings)).catch(
+        refusalsOf,
+      ),
 
     plan: ({ run, request: parcel, planOnly, unfinished }) =>
       heartbeating(async () => {

@@ -5,7 +5,7 @@ import { jsonSchemaTransform, jsonSchemaTransformObject } from 'fastify-type-pro
 import { Histogram } from 'prom-client';
 import type { z } from 'zod';
 import type { Winddown } from '../client.ts';
-import { InputError, messageOf } from '../model/errors.ts';
+import { badField, messageOf } from '../model/errors.ts';
 import { parseInput } from '../model/input.ts';
 import { log } from '../ops/log.ts';
 import { Metrics } from '../ops/metrics.ts';
@@ -25,14 +25,14 @@ function readInput(app: FastifyInstance): void {
     try {
       return text ? JSON.parse(text) : undefined;
     } catch (error) {
-      throw new InputError(`body: not valid JSON: ${messageOf(error)}`);
+      throw badField('body', `not valid JSON: ${messageOf(error)}`);
     }
   });
   app.setValidatorCompiler<z.ZodType>(({ schema }) => (input) => {
     try {
       return { value: parseInput(schema, input) };
     } catch (error) {
-      return { error: error instanceof RangeError ? new InputError('body: is nested too deeply') : (error as Error) };
+      return { error: error instanceof RangeError ? badField('body', 'is nested too deeply') : (error as Error) };
     }
   });
 }

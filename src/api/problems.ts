@@ -32,8 +32,8 @@ export class HttpError extends Error {
   }
 }
 
-/** The fields that a schema rejected, or else the one that a message begins with or stands for. */
-export function fieldsOf({ message, cause }: Error): Problem['errors'] {
+/** The fields that a schema rejected, or else the one that the error names. */
+export function fieldsOf({ message, cause, field }: errors.InputError): Problem['errors'] {
   if (cause instanceof z.ZodError) {
     const fields = cause.issues.flatMap((issue) =>
       issue.code === 'unrecognized_keys'
@@ -42,15 +42,13 @@ export function fieldsOf({ message, cause }: Error): Problem['errors'] {
     );
     return fields.slice(0, MOST_FIELDS);
   }
-  const [, field, rest] = /^(?:--)?(profile|cloudProfile|cleanups|cursor|keep|body)\b:? (.*)/s.exec(message) ?? [];
   // What is left is found while planning, and is about the target: an unknown kind, a bad selector.
-  return [{ field: field ?? 'target', message: rest ?? message }];
+  return [{ field: field ?? 'target', message }];
 }
 
 function classify(error: Error): [status: number, particulars?: Particulars] {
   if (error instanceof HttpError) return [error.statusCode, error.particulars];
-  // To a command, its own cluster being out of reach is bad input. Here that is not the caller's doing.
-  if (error instanceof errors.InputError && /^cannot (reach|read the kubeconfig)/.test(error.message)) return [503];
+  if (error instanceof errors.ClusterAccessError) return [503];
   if (error instanceof errors.InputError) return [400, { errors: fieldsOf(error) }];
   if (error instanceof errors.UnknownRunError) return [404];
   if (error instanceof errors.ConflictError) return [409];

@@ -2,11 +2,11 @@ import type { FastifyInstance } from 'fastify';
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import * as z from 'zod';
 import type { RunHandle, Snapshot, Winddown } from '../client.ts';
-import { ConflictError } from '../model/errors.ts';
+import { ConflictError, InputError } from '../model/errors.ts';
 import { Plan } from '../model/plan.ts';
 import { RunSummary, Status } from '../model/receipt.ts';
+import { errorOf } from '../model/refusal.ts';
 import { Request } from '../model/request.ts';
-import { BAD_INPUT } from '../model/run.ts';
 import { Timeline } from '../model/timeline.ts';
 import { checkProfiles, visibleRun } from './access.ts';
 import { sendEvents } from './events.ts';
@@ -31,10 +31,10 @@ async function planned(run: RunHandle, closing: AbortSignal): Promise<Snapshot> 
 }
 
 function refusal({ run, blockers }: Snapshot): HttpError {
-  const detail = blockers.map(({ message }) => message).join('\n');
-  return blockers[0]?.cause === BAD_INPUT
-    ? new HttpError(400, detail, { run, errors: fieldsOf(new Error(detail)) })
-    : new HttpError(422, detail, { run, blockers });
+  const error = errorOf(blockers);
+  return error instanceof InputError
+    ? new HttpError(400, error.message, { run, errors: fieldsOf(error) })
+    : new HttpError(422, error.message, { run, blockers });
 }
 
 export function addRoutes(server: FastifyInstance, client: Winddown, closing: AbortSignal): void {

@@ -1,4 +1,5 @@
 // `-o events`: a run as the JSON event lines of cli-utils.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Plan, RunHandle, Status } from '../client.ts';
 import type { Outcome } from '../model/outcomes.ts';
@@ -6,7 +7,7 @@ import { isFinal } from '../model/phase.ts';
 import { INVENTORY_REASON } from '../model/plan.ts';
 import { describe, nameKey } from '../model/ref.ts';
 import type { Request } from '../model/request.ts';
-import { BAD_INPUT } from '../model/run.ts';
+import { EXIT, exitCodeOf } from './exit.ts';
 import { printEvent } from './terminal.ts';
 
 type Listed = Pick<Status['objects'][number], 'group' | 'kind' | 'namespace' | 'name' | 'uid' | 'via' | 'reason'>;
@@ -87,7 +88,7 @@ export class EventStream {
       printEvent('summary', { action: 'Wait', ...countsOf(this.#waits, 'Successful', 'Skipped', 'Failed', 'Timeout') });
     }
     // Bad input ends the command with an error of its own.
-    if (phase === 'succeeded' || (phase === 'refused' && blockers[0]?.cause === BAD_INPUT)) return;
+    if (phase === 'succeeded' || exitCodeOf(status) === EXIT.usage) return;
     printEvent('error', { error: [`the run is ${phase}`, ...blockers.map(({ message }) => message)].join(': ') });
   }
 

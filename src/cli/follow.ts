@@ -1,6 +1,5 @@
 import type { RunHandle, Snapshot, Status } from '../client.ts';
-import { InputError } from '../model/errors.ts';
-import { BAD_INPUT } from '../model/run.ts';
+import { errorOf } from '../model/refusal.ts';
 import { EXIT, exitCodeOf } from './exit.ts';
 import { renderBlockers } from './render/blockers.ts';
 import { renderProgress, renderStatus } from './render/status.ts';
@@ -60,8 +59,7 @@ export async function follow(run: RunHandle, until: (snapshot: Snapshot) => bool
 
 /** Prints a run's status as the command's result, and sets the exit code to match. */
 export function conclude(status: Status, output: string): void {
-  const [first] = status.blockers;
-  if (status.phase === 'refused' && first?.cause === BAD_INPUT) throw new InputError(first.message);
+  if (exitCodeOf(status) === EXIT.usage) throw errorOf(status.blockers);
   process.exitCode = exitCodeOf(status);
   if (output === 'json') printJson(status);
   if (status.phase === 'refused' || (output !== 'text' && status.blockers.length > 0))

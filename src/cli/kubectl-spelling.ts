@@ -1,5 +1,25 @@
 import type { Command, Option } from 'commander';
 
+/** Flags of `kubectl delete` that have one meaning here, and what that is. An absent object is never an error. */
+const SYNONYMS: [RegExp, string[]][] = [
+  [/^--dry-run=(client|server|true)$/, ['--dry-run']],
+  [/^--wait=true$/, ['--wait']],
+  [/^--wait=false$/, ['--detach']],
+  [/^--(dry-run=none|ignore-not-found(=true)?)$/, []],
+];
+
+const FORCE = 'finalizers and Pods are given their time. Once the run is blocked: winddown force RUN --finalizer NAME';
+/** Those that have none, and what to type instead. */
+const ADVICE = new Map([
+  ['--all', 'say what goes. Give namespace NAME, KIND -l SELECTOR, or the names: $(kubectl get KIND -o name)'],
+  ['--field-selector', 'give the names: $(kubectl get KIND --field-selector SELECTOR -o name)'],
+  ['--force', FORCE],
+  ['--now', FORCE],
+  ['--ignore-not-found', 'an absent object is never an error. With -o json, its outcome is absent'],
+  ['--timeout', '--grace-period 5m ends the command once a wait has taken that long, and --give-up-after ends the run'],
+  ...['-k', '--kustomize'].map((flag) => [flag, 'pipe it in: kubectl kustomize DIR | winddown destroy -f -'] as const),
+]);
+
 const optionsBelow = (command: Command): Option[] => [...command.options, ...command.commands.flatMap(optionsBelow)];
 
 /** Splits arguments into operands and flags, each flag with its value, spelt as commander expects. */
@@ -10,13 +30,30 @@ function itemsOf(args: string[], takesValue: Set<string | undefined>): string[][
     if (word === '--') return [...items, args.slice(at)];
     if (takesValue.has(word)) items.push(args.slice(at, ++at + 1));
     else if (word[2] === '=' && takesValue.has(word.slice(0, 2))) items.push([word.slice(0, 2), word.slice(3)]);
-    else if (/^--dry-run=(client|server|true)$/.test(word)) items.push(['--dry-run']);
     else items.push([word]);
   }
   return items;
 }
 
-/** Rewrites what kubectl takes and commander does not: flags before the command, `-o=json` and `--dry-run=client`. */
+/** For the flags and operands of `plan` and `destroy`. */
+function translate(command: Command, items: string[][]): string[][] {
+  const has = (pattern: RegExp): boolean => items.some(([word = '']) => pattern.test(word));
+  // Detached and unapproved, a run would exit 0 and delete nothing, which no script written for kubectl expects.
+  if (has(/^--wait=false$/) && !has(/^(-y|--yes|--expect-plan(=.*)?)$/))
+    command.error('error: --wait=false needs --yes. To leave the run waiting for approval, pass --detach');
+  return items.map((item) => {
+    const [word = ''] = item;
+    const flag = word.replace(/=.*/s, '');
+    const synonym = SYNONYMS.find(([pattern]) => pattern.test(word))?.[1];
+    const advice = ADVICE.get(flag);
+    // hypershift has a --force of its own.
+    const isOwn = [command, command.parent].some((each) => each?.options.some(({ long }) => long === flag));
+    if (advice && !synonym && !isOwn) command.error(`error: there is no ${word}: ${advice}`);
+    return synonym ?? item;
+  });
+}
+
+/** Rewrites what kubectl takes and commander does not: flags before the command, `-o=json` and those of its `delete`. */
 export function fromKubectlSpelling(program: Command, args: string[]): string[] {
   // Completion's hidden command is given a half-typed line, which must stay as it is.
   if (args[0]?.startsWith('__')) return args;
@@ -32,7 +69,9 @@ export function fromKubectlSpelling(program: Command, args: string[]): string[] 
       path.push(word);
       command = subcommand;
     } else if (word.startsWith('-')) flags.push(item);
+    else if (word === 'delete' && command === program) program.error('error: there is no delete: use winddown destroy');
     else break;
   }
-  return [path, ...flags, ...items.slice(path.length + flags.length)].flat();
+  const rest = [...flags, ...items.slice(path.length + flags.length)];
+  return [path, ...(path[0] === 'plan' || path[0] === 'destroy' ? translate(command, rest) : rest)].flat();
 }

@@ -12,8 +12,6 @@ export interface OutputFlags {
   output: string;
 }
 
-export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-
 /** A second value would silently replace the first, and so widen the scope. */
 export function once(value: string, earlier: string | undefined): string {
   if (earlier !== undefined) throw new InvalidArgumentError('Give it once, with commas between its parts.');

@@ -1,6 +1,7 @@
-import { type Command, Option } from 'commander';
+import { existsSync } from 'node:fs';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { MARKER_FAMILIES } from '../model/markers.ts';
-import { collect, commaList, once } from './options.ts';
+import { commaList, once } from './options.ts';
 
 /** Flags that go into a request under their own names. */
 export const REQUEST_FIELDS = [
@@ -32,6 +33,14 @@ export type RequestFlags = {
   hypershift?: object;
 } & Record<string, unknown>;
 
+/** Commas separate paths, as in kubectl, unless there is a file of that very name. */
+function pathList(value: string, earlier: string[] = []): string[] {
+  const paths = existsSync(value) ? [value] : value.split(',');
+  // An unset variable would otherwise narrow what --prune-to keeps.
+  if (paths.includes('')) throw new InvalidArgumentError('A path is empty.');
+  return [...earlier, ...paths];
+}
+
 export function withRequestFlags(command: Command): Command {
   return command
     .argument(
@@ -39,15 +48,15 @@ export function withRequestFlags(command: Command): Command {
       'KIND/NAME..., KIND NAME..., namespace NAME, helm RELEASE, inventory NAME, kubeblocks NAME, kyma-module NAME, appmesh NAME or hypershift PLATFORM',
     )
     .optionsGroup('Target:')
-    .option('-f, --filename <path>', 'manifests: a file, a folder, or - for stdin', collect)
+    .option('-f, --filename <path>', 'manifests: a file, a folder, or - for stdin', pathList)
     .option('-R, --recursive', 'also read folders inside folders')
-    .option('-l, --selector <labels>', 'everything with these labels', once)
+    .option('-l, --selector <labels>', 'everything with these labels, or only of the KINDs given', once)
     .option('-A, --all-namespaces', 'with -l: in the whole cluster')
     .option('-n, --namespace <name>', 'as in kubectl')
     .option('--request <file>', 'a whole request, as YAML or JSON')
     .option('--no-hooks', 'helm: run no delete hooks')
     .option('--keep-history', 'helm: keep the release, marked as uninstalled')
-    .option('--prune-to <path>', 'inventory: delete only what these manifests leave out', collect)
+    .option('--prune-to <path>', 'inventory: delete only what these manifests leave out', pathList)
     .addOption(
       new Option('--inventory-policy <policy>', 'inventory: whose objects may go').choices([
         'strict',

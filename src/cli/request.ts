@@ -1,7 +1,7 @@
 import { readManifests } from '../files/manifests.ts';
 import { labelOf, readDocument } from '../files/read.ts';
 import { InputError } from '../model/errors.ts';
-import { parseInput } from '../model/input.ts';
+import { fieldLabel, problemsIn } from '../model/input.ts';
 import { Request } from '../model/request.ts';
 import { flagName } from '../model/text.ts';
 import { REQUEST_FIELDS, type RequestFlags } from './request-flags.ts';
@@ -25,6 +25,22 @@ type RawTarget = { type: string } & Record<string, unknown>;
 const defined = (fields: Record<string, unknown>): Record<string, unknown> =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 
+/** `cm,secret`. */
+function kindsIn(word: string): string[] {
+  const kinds = word.split(',');
+  if (kinds.includes('')) throw new InputError(`"${word}" has an empty kind`);
+  if (!kinds.includes('all')) return kinds;
+  throw new InputError(
+    `kubectl's "all" is only some kinds: name them, as in deploy,svc, or give -l alone for every kind`,
+  );
+}
+
+function selectorTarget([kinds, ...names]: string[], { selector, allNamespaces }: RequestFlags): RawTarget {
+  if (names.length > 0 || kinds?.includes('/') || [...NAMED_TARGETS, 'hypershift'].includes(kinds ?? ''))
+    throw new InputError('-l takes no names: give -l SELECTOR, or KIND,KIND -l SELECTOR');
+  return { type: 'selector', selector, allNamespaces, kinds: kinds === undefined ? undefined : kindsIn(kinds) };
+}
+
 async function manifestsTarget(paths: string[], { recursive }: RequestFlags): Promise<RawTarget> {
   const objects = await readManifests(paths, { recursive });
   if (objects.length === 0) throw new InputError(`no objects in ${paths.map(labelOf).join(', ')}`);
@@ -44,20 +60,21 @@ async function wordsTarget([first = '', ...names]: string[], flags: RequestFlags
     };
   }
   const slashed = first.includes('/');
-  if (!slashed && names.length === 0) throw new InputError(`"${first}" needs a name: ${first}/NAME`);
+  if (!slashed && names.length === 0)
+    throw new InputError(`"${first}" needs names or labels: ${first} NAME, or ${first} -l SELECTOR`);
   if (names.some((name) => name.includes('/') !== slashed))
     throw new InputError('give either KIND/NAME... or KIND NAME...');
-  const refs = slashed ? [first, ...names] : names.map((name) => `${first}/${name}`);
+  const refs = slashed ? [first, ...names] : kindsIn(first).flatMap((kind) => names.map((name) => `${kind}/${name}`));
   const namespace = refs.length === 1 ? /^(?:ns|namespaces?)\/(.+)$/i.exec(refs[0] ?? '')?.[1] : undefined;
   return namespace ? { type: 'namespace', name: namespace } : { type: 'objects', refs };
 }
 
 async function targetOf(words: string[], flags: RequestFlags): Promise<RawTarget> {
-  const { filename, selector, allNamespaces, namespace } = flags;
+  const { filename, selector, namespace } = flags;
   const target = filename
     ? await manifestsTarget(filename, flags)
     : selector !== undefined
-      ? { type: 'selector', selector, allNamespaces }
+      ? selectorTarget(words, flags)
       : await wordsTarget(words, flags);
   return target.type === 'namespace' ? target : { ...target, namespace };
 }
@@ -65,13 +82,13 @@ async function targetOf(words: string[], flags: RequestFlags): Promise<RawTarget
 /** Flags override what a request file says. */
 export async function requestOf(words: string[], given: RequestFlags): Promise<Request> {
   const flags: RequestFlags = { ...given, noHooks: given.hooks === false || undefined };
-  const sources = [flags.filename, flags.selector, flags.request, words[0]].filter((source) => source !== undefined);
+  const sources = [flags.filename, flags.request, flags.selector ?? words[0]].filter((source) => source !== undefined);
   if (sources.length !== 1) {
     throw new InputError(
       `give ${sources.length > 1 ? 'only ' : ''}one target: -f, -l, --request, or names such as deployment/web`,
     );
   }
-  if (flags.request && flags.namespace)
+  if (flags.request && flags.namespace !== undefined)
     throw new InputError('-n does not go with --request: set target.namespace in the file');
   const base = flags.request ? await readDocument(flags.request) : { target: await targetOf(words, flags) };
 
@@ -87,13 +104,13 @@ export async function requestOf(words: string[], given: RequestFlags): Promise<R
   // A flag must never cancel a file's wish to keep something.
   const { keep } = base as { keep?: unknown };
   if (Array.isArray(keep) && overrides.keep) overrides.keep = keep.concat(overrides.keep);
-  try {
-    return parseInput(Request, { ...(base as object), ...overrides });
-  } catch (error) {
-    const { message } = error as InputError;
-    const field = /^\w+/.exec(message)?.[0] ?? '';
-    if (field in overrides) throw new InputError(message.replace(/^[\w[\]]+/, flagName(field)));
-    if (flags.request) throw new InputError(`${labelOf(flags.request)}: ${message}`);
-    throw new InputError(message.replace(/^target\.namespace:/, () => `-n "${flags.namespace}"`));
-  }
+  const parsed = Request.safeParse({ ...(base as object), ...overrides });
+  if (parsed.success) return parsed.data;
+  const problems = problemsIn(parsed.error, (path) => {
+    const field = String(path[0]);
+    if (field in overrides) return `${flagName(field)}: `;
+    if (flags.request) return `${labelOf(flags.request)}: ${fieldLabel(path)}`;
+    return path.join('.') === 'target.namespace' ? `-n "${flags.namespace}" ` : fieldLabel(path);
+  });
+  throw new InputError(problems);
 }

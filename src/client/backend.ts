@@ -8,7 +8,7 @@ import {
   NoKubeconfigError,
   pinContext,
 } from '../kube/kubeconfig.ts';
-import { InputError } from '../model/errors.ts';
+import { badField, InputError } from '../model/errors.ts';
 import type { Request } from '../model/request.ts';
 import type { Runs } from '../temporal/runs.ts';
 
@@ -105,9 +105,7 @@ export class Backend {
     if (!this.shared) {
       const named = Object.entries({ profile, cloudProfile }).find(([, name]) => name && name !== 'default');
       if (named)
-        throw new InputError(
-          `${named[0]}: profiles belong to the workers of a shared Temporal, and none is configured`,
-        );
+        throw badField(named[0], `profiles belong to the workers of a shared Temporal, and none is configured`);
       return this.localConfig();
     }
     if (kubeconfig || context) return this.localConfig();

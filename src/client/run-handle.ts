@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunExport } from '../history/format.ts';
-import { ConflictError, UnavailableError } from '../model/errors.ts';
+import { ConflictError, OutageError } from '../model/errors.ts';
 import { isFinal } from '../model/phase.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Status } from '../model/receipt.ts';
@@ -73,9 +73,8 @@ export class RunHandle {
     for (let waitMs = FIRST_POLL_MS; ; waitMs = Math.min(2 * waitMs, SLOWEST_POLL_MS)) {
       signal?.throwIfAborted();
       const snapshot = await runs.poll(this.name, waitMs).catch((error: unknown) => {
-        const mayPass = error instanceof UnavailableError && error.message.startsWith('cannot reach');
         failingSince ??= Date.now();
-        if (!mayPass || !this.#reached || Date.now() - failingSince > OUTAGE_MS) throw error;
+        if (!(error instanceof OutageError) || !this.#reached || Date.now() - failingSince > OUTAGE_MS) throw error;
         return sleep(250, undefined);
       });
       if (!snapshot) continue;

@@ -44,7 +44,7 @@ export async function why(backend: Backend, input: Question): Promise<Explanatio
   const { run, object, namespace, olderThan = TOO_LONG } = parseInput(Question, input);
   if (run !== undefined) return explainRun(backend, run);
   const options = { kubeconfig: backend.kubeconfig };
-  return withCluster(backend.localConfig(), backend.env, (kube, cluster) =>
+  return withCluster(backend.localConfig(), backend.env, (kube, { cluster }) =>
     object
       ? explainObject(kube, object, namespace ?? cluster.namespace, options)
       : explainCluster(kube, namespace ?? '', toMs(olderThan), options),

@@ -1,6 +1,6 @@
 import { SECRETS } from '../kube/item.ts';
 import type { Kube } from '../kube/kube.ts';
-import { InputError } from '../model/errors.ts';
+import { badField } from '../model/errors.ts';
 import type { Cleanup, CleanupSession, CloudAccess } from './cleanup.ts';
 
 export type CloudCredentials = Pick<CloudAccess, 'env' | 'files'>;
@@ -27,7 +27,7 @@ export function cleanupOpener(
   };
   return async (provider, scope) => {
     const cleanup = Object.hasOwn(registered, provider) ? registered[provider] : await CLOUDS.get(provider)?.();
-    if (!cleanup) throw new InputError(`cleanups: the worker has no cleanup named "${provider}"`);
+    if (!cleanup) throw badField('cleanups', `the worker has no cleanup named "${provider}"`);
     return cleanup.open(scope, { ...credentials(), readSecret }, kube.signal ?? new AbortController().signal);
   };
 }

@@ -3,7 +3,7 @@ import { Winddown } from '../client.ts';
 import { type ClusterChoice, loadClusterConfig, pinContext } from '../kube/kubeconfig.ts';
 import { withCluster } from '../kube/session.ts';
 import { Throttle } from '../kube/throttle.ts';
-import { InputError, UnavailableError } from '../model/errors.ts';
+import { badField, UnavailableError } from '../model/errors.ts';
 import { log } from '../ops/log.ts';
 import { Metrics } from '../ops/metrics.ts';
 import { type Address, serveProbes } from '../ops/probes.ts';
@@ -19,7 +19,7 @@ const CALLS_AT_ONCE = 8;
 export async function runController(config: Config, choice: ClusterChoice, address?: Address): Promise<void> {
   const { env } = process;
   if (config.profile && !isShared(env))
-    throw new InputError('profile: profiles belong to the workers of a shared Temporal, and none is configured');
+    throw badField('profile', 'profiles belong to the workers of a shared Temporal, and none is configured');
   const stopping = new AbortController();
   void stopRequested().then(() => stopping.abort());
   const cluster = loadClusterConfig(choice, env);

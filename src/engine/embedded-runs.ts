@@ -5,6 +5,7 @@ import { BlockedError, InputError, TransientError, UnknownRunError } from '../mo
 import { isFinal } from '../model/phase.ts';
 import type { Request } from '../model/request.ts';
 import type { Decision } from '../model/run.ts';
+import { spellingsIn } from '../model/spellings.ts';
 import type { Execution } from '../temporal/parcels.ts';
 import type { Snapshot, Started, StartOptions } from '../temporal/runs.ts';
 import type { TemporalRuns } from '../temporal/temporal-runs.ts';
@@ -80,10 +81,10 @@ export class EmbeddedRuns {
   }
 
   async #start(request: Request, options: StartOptions, caller: Caller): Promise<Started> {
-    const cluster = await this.#grants.connect(caller).identifyGiven();
+    const bearings = await this.#grants.connect(caller).firstBearings(spellingsIn(request.target));
     let name = '';
     try {
-      const started = await this.#runs.start(request, { ...options, cluster }, (run) => {
+      const started = await this.#runs.start(request, { ...options, bearings }, (run) => {
         name = run;
         this.#starting.add(run);
         this.#grants.grant(run, caller);

@@ -1,6 +1,17 @@
 import type { Env } from '../kube/kubeconfig.ts';
 import type { Blocker } from '../model/blocker.ts';
-import * as errors from '../model/errors.ts';
+import {
+  BlockedError,
+  ClusterAccessError,
+  ConflictError,
+  InputError,
+  messageOf,
+  NoWorkerError,
+  OutageError,
+  TransientError,
+  UnavailableError,
+  UnknownRunError,
+} from '../model/errors.ts';
 import type { Runs } from '../temporal/runs.ts';
 import type { Caller } from './caller.ts';
 
@@ -14,11 +25,25 @@ export interface EngineCall {
   caller?: Omit<Caller, 'env'>;
 }
 
+/** Each class comes before the one that it extends. */
+const KINDS = {
+  ClusterAccessError,
+  InputError,
+  OutageError,
+  NoWorkerError,
+  UnavailableError,
+  ConflictError,
+  UnknownRunError,
+  TransientError,
+};
+
 interface WireError {
-  name: string;
+  /** Absent for an error that is none of ours. */
+  kind?: keyof typeof KINDS;
   message: string;
   blockers?: Blocker[];
   run?: string;
+  field?: string;
 }
 
 export interface EngineReply {
@@ -32,22 +57,13 @@ export interface EngineReply {
 export type StartUp = { is: 'ready' } | { is: 'taken' } | { is: 'failed'; message: string };
 
 export function toWire(error: unknown): WireError {
-  const blockers = error instanceof errors.BlockedError ? error.blockers : undefined;
-  const name = error instanceof errors.InputError ? 'InputError' : error instanceof Error ? error.name : 'Error';
-  const run = error instanceof errors.ConflictError ? error.run : undefined;
-  return { name, message: errors.messageOf(error), blockers, run };
+  const kind = (Object.keys(KINDS) as (keyof typeof KINDS)[]).find((each) => error instanceof KINDS[each]);
+  const { blockers, run, field } = kind || error instanceof BlockedError ? (error as Partial<WireError>) : {};
+  return { kind, message: messageOf(error), blockers, run, field };
 }
 
-export function fromWire({ name, message, blockers, run }: WireError): Error {
-  if (blockers) return new errors.BlockedError(blockers);
-  if (run) return new errors.ConflictError(message, { run });
-  const { InputError, ConflictError, UnknownRunError, UnavailableError, TransientError } = errors;
-  const kinds: Record<string, new (message: string) => Error> = {
-    InputError,
-    ConflictError,
-    UnknownRunError,
-    UnavailableError,
-    TransientError,
-  };
-  return new (kinds[name] ?? Error)(message);
+export function fromWire({ kind, message, blockers, ...particulars }: WireError): Error {
+  if (blockers) return new BlockedError(blockers);
+  const Kind: new (message: string, options: object) => Error = kind ? KINDS[kind] : Error;
+  return new Kind(message, particulars);
 }

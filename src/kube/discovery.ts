@@ -1,5 +1,6 @@
 import { BlockedError, InputError } from '../model/errors.ts';
 import { type GroupKind, kindKey, type Ref, resourceKey } from '../model/ref.ts';
+import type { Kinds } from '../model/spellings.ts';
 import type { Connection, Reply } from './connection.ts';
 
 /** Enough to build the path of a collection. */
@@ -80,13 +81,26 @@ export class Catalog {
 
   /** As in kubectl, a built-in kind wins. Unlike kubectl, it does not guess between two custom kinds. */
   resolve(spelling: string): ResourceType {
+    const type = this.#unambiguous(spelling);
+    if (type) return type;
+    const rivals = this.matching(spelling).map(resourceKey);
+    if (rivals.length > 0) throw new InputError(`"${spelling}" may mean ${rivals.join(' or ')}: name one`);
+    const stale = this.staleGroups.size > 0 ? ` (discovery failed for ${[...this.staleGroups].join(', ')})` : '';
+    throw new InputError(`the cluster has no kind "${spelling}"${stale}`);
+  }
+
+  /** Leaves out those that `resolve` rejects. */
+  resolveAll(spellings: string[]): Kinds {
+    const resolved = spellings.flatMap((spelling) => {
+      const type = this.#unambiguous(spelling);
+      return type ? [[spelling, { resource: resourceKey(type), namespaced: type.namespaced }]] : [];
+    });
+    return Object.fromEntries(resolved);
+  }
+
+  #unambiguous(spelling: string): ResourceType | undefined {
     const [first, ...others] = this.matching(spelling);
-    if (!first) {
-      const stale = this.staleGroups.size > 0 ? ` (discovery failed for ${[...this.staleGroups].join(', ')})` : '';
-      throw new InputError(`the cluster has no kind "${spelling}"${stale}`);
-    }
-    if (others.length === 0 || isBuiltIn(first)) return first;
-    throw new InputError(`"${spelling}" may mean ${[first, ...others].map(resourceKey).join(' or ')}: name one`);
+    return first && (others.length === 0 || isBuiltIn(first)) ? first : undefined;
   }
 }
 

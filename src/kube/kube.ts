@@ -1,7 +1,8 @@
-import { BlockedError, InputError, TransientError } from '../model/errors.ts';
+import { BlockedError, ClusterAccessError, TransientError } from '../model/errors.ts';
 import { fingerprint } from '../model/identity.ts';
 import type { ClusterInfo } from '../model/plan.ts';
 import { describe, type GroupKind, kindKey, type Ref, resourceKey } from '../model/ref.ts';
+import type { Bearings } from '../model/run.ts';
 import { Connection } from './connection.ts';
 import { type Catalog, type Collection, Discovery, isBuiltIn } from './discovery.ts';
 import { ApiError, codeOf } from './errors.ts';
@@ -69,10 +70,16 @@ export class Kube {
     return { id: system?.uid ?? (await this.#addressId()), server, name: context, namespace };
   }
 
-  /** As `identify`, at a command's first contact: a cluster that cannot be reached at all is bad input. */
-  identifyGiven(): Promise<ClusterInfo> {
-    return this.identify().catch((error: unknown) => {
-      throw error instanceof TransientError ? new InputError(error.message) : error;
+  /** Its identity and what it takes these kinds to mean, which together name a run's lock. */
+  async bearings(spellings: string[]): Promise<Bearings> {
+    const [cluster, catalog] = await Promise.all([this.identify(), spellings.length > 0 ? this.catalog() : undefined]);
+    return { cluster, kinds: catalog?.resolveAll(spellings) ?? {} };
+  }
+
+  /** As `bearings`, at a command's first contact: a cluster that cannot be reached at all is bad input. */
+  firstBearings(spellings: string[]): Promise<Bearings> {
+    return this.bearings(spellings).catch((error: unknown) => {
+      throw error instanceof TransientError ? new ClusterAccessError(error.message) : error;
     });
   }
 

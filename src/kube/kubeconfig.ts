@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
-import { InputError, messageOf } from '../model/errors.ts';
+import { ClusterAccessError, InputError, messageOf } from '../model/errors.ts';
 import { parseFrom } from '../model/input.ts';
 import { parseDocuments } from '../model/yaml.ts';
 
@@ -77,7 +77,7 @@ type KubeconfigFile = { path: string } & Record<string, unknown>;
 
 const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 
-export class NoKubeconfigError extends InputError {}
+export class NoKubeconfigError extends ClusterAccessError {}
 
 function readKubeconfig(path: string): KubeconfigFile {
   let text: string;
@@ -108,8 +108,7 @@ function inCluster(env: Env, lookedAt: string[]): ClusterConfig {
   };
 }
 
-/** Picks the context as kubectl does: of several files, the first to set a name or a current context wins. */
-export function loadClusterConfig(choice: ClusterChoice, env: Env): ClusterConfig {
+function readClusterConfig(choice: ClusterChoice, env: Env): ClusterConfig {
   // An unset shell variable must not select the current cluster instead.
   const blank = (['kubeconfig', 'context'] as const).find((field) => choice[field] === '');
   if (blank) throw new InputError(`--${blank} is empty`);
@@ -145,6 +144,17 @@ export function loadClusterConfig(choice: ClusterChoice, env: Env): ClusterConfi
   }
   if (user.exec?.command.includes('/')) user.exec.command = resolve(userDirectory, user.exec.command);
   return { paths, context: name, namespace: context.namespace || 'default', cluster, user };
+}
+
+/** Picks the context as kubectl does: of several files, the first to set a name or a current context wins. */
+export function loadClusterConfig(choice: ClusterChoice, env: Env): ClusterConfig {
+  try {
+    return readClusterConfig(choice, env);
+  } catch (error) {
+    throw error instanceof InputError && !(error instanceof ClusterAccessError)
+      ? new ClusterAccessError(error.message)
+      : error;
+  }
 }
 
 /** The same choice with its context named, so that a later `kubectl config use-context` does not move it. */

@@ -1,4 +1,4 @@
-import type { ClusterInfo } from '../model/plan.ts';
+import type { Bearings } from '../model/run.ts';
 import { Kube } from './kube.ts';
 import type { ClusterConfig, Env } from './kubeconfig.ts';
 
@@ -6,13 +6,13 @@ import type { ClusterConfig, Env } from './kubeconfig.ts';
 export async function withCluster<Result>(
   config: ClusterConfig,
   env: Env,
-  work: (kube: Kube, cluster: ClusterInfo) => Promise<Result>,
+  work: (kube: Kube, bearings: Bearings) => Promise<Result>,
+  spellings: string[] = [],
 ): Promise<Result> {
   const done = new AbortController();
   const kube = Kube.connect(config, env).until(done.signal);
   try {
-    const cluster = await kube.identifyGiven();
-    return await work(kube, cluster);
+    return await work(kube, await kube.firstBearings(spellings));
   } finally {
     done.abort();
     await kube.connection.close();

@@ -9,6 +9,8 @@ export const Blocker = z.object({
   fix: z.string(),
   /** What the fix may lose or leak. */
   risk: z.string().optional(),
+  /** With `bad-input`: the request's field that is at fault, if known. */
+  field: z.string().optional(),
   get because(): z.ZodOptional<z.ZodArray<typeof Blocker>> {
     return z.array(Blocker).optional();
   },

@@ -3,7 +3,20 @@ import type { Blocker } from './blocker.ts';
 /** The request, or a file that it came from, is wrong. Nothing was changed. */
 export class InputError extends Error {
   override readonly name: string = 'InputError';
+  /** The request's field that is at fault, where no schema has named it. */
+  readonly field: string | undefined;
+
+  constructor(message: string, options?: ErrorOptions & { field?: string }) {
+    super(message, options);
+    this.field = options?.field;
+  }
 }
+
+export const badField = (field: string, problem: string): InputError =>
+  new InputError(`${field}: ${problem}`, { field });
+
+/** This process's own kubeconfig, or the cluster that it names, cannot be used. A server must not blame its caller. */
+export class ClusterAccessError extends InputError {}
 
 /** Only a person or an outside change can clear this. It refuses a plan, and blocks a run that has begun. */
 export class BlockedError extends Error {
@@ -48,6 +61,12 @@ export class UnknownRunError extends Error {
 export class UnavailableError extends Error {
   override readonly name: string = 'UnavailableError';
 }
+
+/** Temporal itself does not answer, as while it restarts. */
+export class OutageError extends UnavailableError {}
+
+/** Temporal has waited in vain for a worker. */
+export class NoWorkerError extends UnavailableError {}
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

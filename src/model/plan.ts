@@ -3,6 +3,7 @@ import { Blocker } from './blocker.ts';
 import { CloudResource } from './cloud.ts';
 import { ObjectName, Ref } from './ref.ts';
 import { Request } from './request.ts';
+import { Kinds } from './spellings.ts';
 import { PlannedEvent, Step } from './steps.ts';
 
 export const ClusterInfo = z.object({
@@ -106,6 +107,8 @@ export type Entry = z.infer<typeof Entry>;
 /** The plan as a run carries it. Entries are only ever appended, so a position names one object for a whole run. */
 export const Playbook = Plan.extend({
   request: Request,
+  /** The request's kinds as they were first resolved. */
+  kinds: Kinds.optional(),
   objects: z.array(Entry),
   steps: z.array(Step),
   events: z.array(PlannedEvent),

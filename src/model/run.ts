@@ -1,8 +1,10 @@
 // What passes between the client, the workflow and the activities. Histories hold these shapes, so they only grow.
+
 import type { Blocker } from './blocker.ts';
 import type { ClusterInfo, PlannedCloudResource, Playbook } from './plan.ts';
 import type { Progress, RunSummary } from './receipt.ts';
 import type { Request } from './request.ts';
+import type { Kinds } from './spellings.ts';
 import type { Step } from './steps.ts';
 
 export const DEFAULT_TASK_QUEUE = 'winddown';
@@ -31,6 +33,12 @@ export interface RunRef {
   cluster: ClusterInfo;
   profile?: string;
   cloudProfile?: string;
+}
+
+/** What a client must know of a cluster to name a request's lock. */
+export interface Bearings {
+  cluster: ClusterInfo;
+  kinds: Kinds;
 }
 
 interface RunSettings {
@@ -175,7 +183,7 @@ export interface Beat {
 type PlanResult = (PlanHead & { look: Look }) | { refusals: Blocker[] };
 
 export type Activities = Record<Step['type'], (call: StepCall) => Promise<StepResult>> & {
-  identify(profile: { profile?: string }): Promise<ClusterInfo | { refusals: Blocker[] }>;
+  identify(call: { profile?: string; spellings: string[] }): Promise<Bearings | { refusals: Blocker[] }>;
   plan(call: {
     run: RunRef;
     request: Parcel<Request>;

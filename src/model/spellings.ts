@@ -1,39 +1,27 @@
-/** Common built-in kinds as `GROUP:NAME SHORT-NAMES`. A lock is worked out without discovery, so they are listed. */
-const BUILT_IN = [
-  ':configmap cm',
-  ':namespace ns',
-  ':persistentvolume pv',
-  ':persistentvolumeclaim pvc',
-  ':pod po',
-  ':secret',
-  ':service svc',
-  ':serviceaccount sa',
-  'apiextensions.k8s.io:customresourcedefinition crd crds',
-  'apps:daemonset ds',
-  'apps:deployment deploy',
-  'apps:replicaset rs',
-  'apps:statefulset sts',
-  'autoscaling:horizontalpodautoscaler hpa',
-  'batch:cronjob cj',
-  'batch:job',
-  'networking.k8s.io:ingress ing',
-  'networking.k8s.io:networkpolicy netpol',
-  'policy:poddisruptionbudget pdb',
-  'rbac.authorization.k8s.io:clusterrole',
-  'rbac.authorization.k8s.io:clusterrolebinding',
-  'rbac.authorization.k8s.io:role',
-  'rbac.authorization.k8s.io:rolebinding',
-];
+import * as z from 'zod';
+import type { Target } from './targets.ts';
 
-const CANONICAL = new Map(
-  BUILT_IN.flatMap((row) => {
-    const [group, name = '', ...short] = row.split(/[: ]/);
-    const plural = `${name.replace(/y$/, 'ie').replace(/s$/, 'se')}s`;
-    const suffixes = group ? ['', `.${group}`, `.v1.${group}`] : [''];
-    return [name, plural, ...short].flatMap((word) => suffixes.map((suffix) => [word + suffix, name] as const));
-  }),
-);
+/** What a cluster takes some spellings to mean, each as `deployments.apps`. One that it cannot resolve is absent. */
+export const Kinds = z.record(z.string(), z.object({ resource: z.string(), namespaced: z.boolean() }));
+export type Kinds = z.infer<typeof Kinds>;
 
-/** `KIND/NAME` with one spelling for each common built-in kind. Any other kind is only put in lower case. */
-export const canonicalRef = (ref: string): string =>
-  ref.replace(/^[^/]+(?=\/)/, (kind) => CANONICAL.get(kind.toLowerCase()) ?? kind.toLowerCase());
+/** They travel in one of Temporal's payloads. No cluster has a longer spelling, and no sound request has more. */
+const MOST_SPELLINGS = 1000;
+const LONGEST_SPELLING = 400;
+
+/** The kind is empty for a bare name. */
+export function splitRef(ref: string): [spelling: string, name: string] {
+  const slash = ref.indexOf('/');
+  return [ref.slice(0, Math.max(slash, 0)), ref.slice(slash + 1)];
+}
+
+/** The kinds of a target that only a cluster's discovery can tell apart. */
+export function spellingsIn(target: Target): string[] {
+  const refs = target.type === 'objects' ? target.refs : target.type === 'inventory' ? [target.name] : [];
+  const given = target.type === 'selector' ? (target.kinds ?? []) : refs.map((ref) => splitRef(ref)[0]);
+  const plausible = given.filter((spelling) => spelling && spelling.length <= LONGEST_SPELLING);
+  return [...new Set(plausible)].sort().slice(0, MOST_SPELLINGS);
+}
+
+export const kindOf = (spelling: string, kinds: Kinds): Kinds[string] =>
+  (Object.hasOwn(kinds, spelling) && kinds[spelling]) || { resource: spelling.toLowerCase(), namespaced: true };

@@ -53,7 +53,13 @@ const flag = z.boolean().optional();
 
 export const Target = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('manifests'), namespace, objects: ManifestObjects.min(1) }),
-  z.strictObject({ type: z.literal('selector'), namespace, selector: z.string().max(4096), allNamespaces: flag }),
+  z.strictObject({
+    type: z.literal('selector'),
+    namespace,
+    selector: z.string().max(4096),
+    allNamespaces: flag,
+    kinds: z.array(z.string().min(1)).min(1).optional().describe('As kubectl spells them. Default: every kind'),
+  }),
   z.strictObject({
     type: z.literal('objects'),
     namespace,

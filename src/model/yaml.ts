@@ -26,14 +26,17 @@ export interface YamlDocument {
 /** Gives the `file:line` of a position in a batch. Positions must not go back. */
 type Locate = (position: number) => string;
 
+/** It stops at the first match too many, and keeps none. `pattern` must be global. */
+const occursOver = (most: number, pattern: RegExp, text: string): boolean =>
+  !text.matchAll(pattern).drop(most).next().done;
+
 /** kubectl takes JSON objects that follow one another, as jq prints them. This makes each a document, on the same line. */
 function separateJson(text: string, file: string): string {
   if (!/^\s*\{/.test(text)) return text;
   const joint = /(\}\s*\n)\{/g;
   // Replacing holds every match at once.
-  for (let count = 2; joint.test(text); count++) {
-    if (count > LIMITS.objects) throw new InputError(`${file}: more than the limit of ${LIMITS.objects} objects`);
-  }
+  if (occursOver(LIMITS.objects - 1, joint, text))
+    throw new InputError(`${file}: more than the limit of ${LIMITS.objects} objects`);
   return text.replace(joint, '$1--- {');
 }
 
@@ -116,6 +119,8 @@ export function* eachDocument(
   file: string,
   { uniqueKeys = false, schema = SCHEMA } = {},
 ): Generator<YamlDocument> {
+  if (occursOver(LIMITS.yamlDocuments, /^(---|\.\.\.)(?!\S)/gm, written))
+    throw new InputError(`${file}: more than the limit of ${LIMITS.yamlDocuments} YAML documents, counting empty ones`);
   const text = separateJson(written, file);
   let line = 1;
   let newline = text.indexOf('\n');

@@ -1,5 +1,5 @@
 import type { CleanupSession } from '../clouds/cleanup.ts';
-import { InputError } from '../model/errors.ts';
+import { badField, InputError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { Playbook } from '../model/plan.ts';
 import { type Step, TIER } from '../model/steps.ts';
@@ -31,7 +31,7 @@ export async function planCleanups(wanted: WantedCleanup[], open: OpenCleanup): 
   const planned: Planned = { cleanups: [], cloud: [], steps: [] };
   for (const { provider, scope, planningScope, gracePeriodMs } of wanted) {
     if (planned.cleanups.some((other) => other.provider === provider)) {
-      throw new InputError(`cleanups: ${provider} is named twice`);
+      throw badField('cleanups', `${provider} is named twice`);
     }
     const session = await open(provider, planningScope ?? scope);
     try {

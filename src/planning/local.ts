@@ -7,7 +7,7 @@ import { toPlan } from '../model/views.ts';
 import { makePlan } from './plan.ts';
 
 export function planLocally(request: Request, config: ClusterConfig, credentials: CloudCredentials): Promise<Plan> {
-  return withCluster(config, credentials.env, async (kube, cluster) => {
+  return withCluster(config, credentials.env, async (kube, { cluster }) => {
     const openCleanup = cleanupOpener(kube, () => credentials);
     return toPlan(await makePlan(request, { kube, cluster, openCleanup, checkPermissions: false }));
   });

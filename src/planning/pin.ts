@@ -1,5 +1,5 @@
 import type { Item } from '../kube/item.ts';
-import { BlockedError, InputError } from '../model/errors.ts';
+import { BlockedError, badField } from '../model/errors.ts';
 import { EXPIRES_AT } from '../model/markers.ts';
 import { describe } from '../model/ref.ts';
 import type { Request } from '../model/request.ts';
@@ -29,7 +29,7 @@ export function checkExpiry({ pin }: Request, root: Item | undefined): void {
 export function checkPin(request: Request, { members }: Scope): void {
   const { pin, target } = request;
   if (!pin) return;
-  if (!hasOneRoot(target)) throw new InputError(`pin: needs one named object, or a target of ${ROOTED.join(', ')}`);
+  if (!hasOneRoot(target)) throw badField('pin', `needs one named object, or a target of ${ROOTED.join(', ')}`);
   const root = members.find(({ via, action }) => via === 'explicit' && action !== 'await')?.item;
   if (root?.uid !== pin.uid) {
     throw new BlockedError({

@@ -1,11 +1,12 @@
 import { isCloud } from '../clouds/open.ts';
 import type { Kube } from '../kube/kube.ts';
 import { Reader } from '../kube/reader.ts';
-import { BlockedError, InputError } from '../model/errors.ts';
+import { BlockedError, badField } from '../model/errors.ts';
 import { describeTarget } from '../model/identity.ts';
 import { MARK } from '../model/outcomes.ts';
 import type { ClusterInfo, Playbook } from '../model/plan.ts';
 import type { Request } from '../model/request.ts';
+import { spellingsIn } from '../model/spellings.ts';
 import { assemble, checkObjectLimit } from './assemble.ts';
 import { type OpenCleanup, planCleanups } from './cleanups.ts';
 import { findLeftovers, formerOwnersOf, type Predecessor } from './leftovers.ts';
@@ -36,7 +37,7 @@ export async function makePlan(request: Request, planning: Planning): Promise<Pl
 
   // Its target is what ties a cloud's resources to a cluster that may go.
   const cloud = request.cleanups.find(({ name }) => isCloud(name));
-  if (cloud) throw new InputError(`cleanups: ${cloud.name} is cleaned up only through the hypershift target`);
+  if (cloud) throw badField('cleanups', `${cloud.name} is cleaned up only through the hypershift target`);
   const requested = request.cleanups.map(({ name, scope }) => ({ provider: name, scope }));
   const seeds = scope.members.map(({ item }) => item);
   const leftovers = predecessor ? await findLeftovers(reader, predecessor) : [];
@@ -49,7 +50,21 @@ export async function makePlan(request: Request, planning: Planning): Promise<Pl
   const facts: Facts = { request, scope, graph, keepFlags, unread: reader.unread, ledger: [], formerOwners };
   const { absent = [], notes = [], events = [], live = false, memory, stuckHint, steps = [] } = scope;
   const target = describeTarget(request.target, cluster);
-  const base = { request, cluster, target, absent, notes, events, live, memory, stuckHint, formerOwners, ...cleanups };
+  const kinds = reader.catalog.resolveAll(spellingsIn(request.target));
+  const base = {
+    request,
+    cluster,
+    kinds,
+    target,
+    absent,
+    notes,
+    events,
+    live,
+    memory,
+    stuckHint,
+    formerOwners,
+    ...cleanups,
+  };
   base.steps = [...steps, ...cleanups.steps];
   if (scope.emptyNote && seeds.length + cleanups.cloud.length === 0) base.notes = [...notes, scope.emptyNote];
   const playbook = assemble(facts, base);

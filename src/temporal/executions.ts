@@ -1,20 +1,14 @@
 import { type WorkflowExecutionDescription, WorkflowNotFoundError } from '@temporalio/client';
 import { decodeFromPayloadsAtIndex, decodeMapFromPayloads } from '@temporalio/common/internal/internal-non-workflow';
-import type { Blocker } from '../model/blocker.ts';
-import { InputError, UnknownRunError } from '../model/errors.ts';
-import { fingerprint } from '../model/identity.ts';
+import { UnknownRunError } from '../model/errors.ts';
 import { isFinal } from '../model/phase.ts';
-import { fieldOutside } from '../model/profiles.ts';
 import type { Progress, RunSummary } from '../model/receipt.ts';
 import { type Beat, DESTROY_WORKFLOW, type RunMemo } from '../model/run.ts';
 import { noSuchRun } from '../model/run-name.ts';
 import { workflowIdOfRun } from './names.ts';
-import type { ListOptions } from './runs.ts';
-import type { Service } from './service.ts';
+import { CALL_MS, type Service } from './service.ts';
 
-export const CALL_MS = 5000;
-const PAGE_SIZE = 1000;
-const UNTAKEN_MS = 15_000;
+export const PAGE_SIZE = 1000;
 const RUNNING = 1;
 
 /** The last execution of a run's chain. */
@@ -55,7 +49,7 @@ export async function describeWorkflow(
 }
 
 /** Reads memos one by one: in the embedded engine, a workflow that someone else started cannot be decoded. */
-async function listPage(
+export async function listPage(
   service: Service,
   filter: string,
   pageSize: number,
@@ -105,75 +99,10 @@ export async function locate(service: Service, run: string): Promise<Located> {
   throw new UnknownRunError(`run ${run} is on task queue ${taskQueue}: set WINDDOWN_TASK_QUEUE`);
 }
 
-/** Temporal reports a garbled page token as a fault of its own, so a cursor carries a checksum. */
-const toCursor = (pageToken: string): string => `${pageToken}.${fingerprint(pageToken, 8)}`;
-
-function pageTokenOf(cursor: string): string {
-  const [pageToken = ''] = cursor.split('.');
-  if (toCursor(pageToken) !== cursor) throw new InputError('cursor: is not one that a list returned');
-  return pageToken;
-}
-
-function filterOf({ taskQueue }: Service, { phases, since }: ListOptions): string {
-  const open = "ExecutionStatus = 'Running'";
-  const ours = `TaskQueue = ${JSON.stringify(taskQueue)}`;
-  if (phases?.length && !phases.some(isFinal)) return `${ours} AND ${open}`;
-  if (!since) return ours;
-  if (Number.isNaN(Date.parse(since))) throw new InputError('since: must be an ISO 8601 time');
-  return `${ours} AND (${open} OR CloseTime >= '${new Date(since).toISOString()}')`;
-}
-
-export async function listRuns(service: Service, options: ListOptions): Promise<{ runs: RunSummary[]; next?: string }> {
-  const { phases, limit = Number.POSITIVE_INFINITY } = options;
-  if (options.limit !== undefined && !(Number.isInteger(limit) && limit > 0))
-    throw new InputError('limit: must be a whole number above 0');
-  const filter = filterOf(service, options);
-  const wanted = (summary: RunSummary): boolean =>
-    (!phases?.length || phases.includes(summary.phase)) && !fieldOutside(options, summary);
-  const runs: RunSummary[] = [];
-  let cursor = options.cursor ? pageTokenOf(options.cursor) : undefined;
-  for (let pageSize = Math.min(limit, PAGE_SIZE); ; ) {
-    const { found, next } = await listPage(service, filter, pageSize, cursor);
-    const matches = found.filter(({ summary }) => wanted(summary));
-    // A cursor can only point at the end of a page, so one with too many matches is read again, shorter.
-    const surplus = matches[limit - runs.length];
-    pageSize = surplus?.at ?? PAGE_SIZE;
-    if (surplus) continue;
-    runs.push(...matches.map(({ summary }) => summary));
-    cursor = next;
-    if (!cursor || runs.length === limit) break;
-  }
-  return { runs: runs.sort((a, b) => b.startedAt.localeCompare(a.startedAt)), next: cursor && toCursor(cursor) };
-}
-
 /** What the steps in flight said in their last heartbeats. */
 export async function progressOf({ client }: Service, { description }: Located): Promise<Progress[]> {
   const beats = (description.raw.pendingActivities ?? []).map(({ heartbeatDetails }) =>
     decodeFromPayloadsAtIndex<Beat | undefined>(client.options.loadedDataConverter, 0, heartbeatDetails?.payloads),
   );
   return (await Promise.all(beats)).flatMap((beat) => beat?.progress ?? []);
-}
-
-export const noWorkerBlocker = (service: Service): Blocker => ({
-  cause: 'no-worker',
-  message: service.noWorker,
-  fix: 'Start one: winddown worker',
-});
-
-/** What only Temporal can tell: that no worker takes the run's tasks, or that its workflow code keeps failing. */
-export function stallOf(service: Service, { description }: Located): Blocker | undefined {
-  const { pendingWorkflowTask: task, pendingActivities } = description.raw;
-  if ((task?.attempt ?? 0) > 5) {
-    const fix = 'Run the version of winddown that started it. winddown replay shows where the code diverges.';
-    return { cause: 'workflow-error', message: 'the worker cannot run its workflow', fix };
-  }
-  const SCHEDULED = 1;
-  const untaken = [task, ...(pendingActivities ?? [])].some((pending) => {
-    const since =
-      pending && 'nextAttemptScheduleTime' in pending && pending.nextAttemptScheduleTime
-        ? pending.nextAttemptScheduleTime
-        : pending?.scheduledTime;
-    return pending?.state === SCHEDULED && Date.now() - Number(since?.seconds) * 1000 > UNTAKEN_MS;
-  });
-  return untaken ? noWorkerBlocker(service) : undefined;
 }

@@ -13,9 +13,10 @@ import {
 } from '../history/format.ts';
 import { toReadable } from '../history/payloads.ts';
 import { PAGE_SIGNAL } from '../model/run.ts';
-import { CALL_MS, locate } from './executions.ts';
+import { locate } from './executions.ts';
 import { unpack } from './parcels.ts';
 import type { Service } from './service.ts';
+import { CALL_MS } from './service.ts';
 
 const NOT_FOUND = 5;
 

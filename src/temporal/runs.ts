@@ -1,15 +1,15 @@
 import type { RunExport } from '../history/format.ts';
 import type { Phase } from '../model/phase.ts';
-import type { ClusterInfo, Plan } from '../model/plan.ts';
+import type { Plan } from '../model/plan.ts';
 import type { ProfileLimits } from '../model/profiles.ts';
 import type { Progress, RunSummary, Status } from '../model/receipt.ts';
 import type { Request } from '../model/request.ts';
-import type { Decision } from '../model/run.ts';
+import type { Bearings, Decision } from '../model/run.ts';
 
 export interface StartOptions {
   by: string;
   /** The cluster that the caller means. Default: whichever the request's profile reaches. */
-  cluster?: ClusterInfo;
+  bearings?: Bearings;
   planOnly?: boolean;
   /** Continue as new after this many history events. */
   mostEvents?: number;

@@ -6,11 +6,12 @@ import {
   makeGrpcRetryInterceptor,
   NamespaceNotFoundError,
 } from '@temporalio/client';
-import { UnavailableError } from '../model/errors.ts';
+import { NoWorkerError, OutageError, UnavailableError } from '../model/errors.ts';
 import { IDENTITY } from './names.ts';
 import { Parcels } from './parcels.ts';
 import type { TemporalSettings } from './settings.ts';
 
+export const CALL_MS = 5000;
 const GRPC = {
   CANCELLED: 1,
   DEADLINE_EXCEEDED: 4,
@@ -68,8 +69,8 @@ export class Service {
     );
   }
 
-  /** `timeoutMessage` replaces "cannot reach Temporal" where a timeout more likely has another cause. */
-  async within<Result>(timeoutMs: number, call: () => Promise<Result>, timeoutMessage?: string): Promise<Result> {
+  /** `onTimeout` is thrown in place of OutageError where a timeout more likely has another cause. */
+  async within<Result>(timeoutMs: number, call: () => Promise<Result>, onTimeout?: UnavailableError): Promise<Result> {
     try {
       return await this.client.withDeadline(Date.now() + timeoutMs, call);
     } catch (error) {
@@ -78,13 +79,16 @@ export class Service {
         const { namespace } = this.client.options;
         throw new UnavailableError(`Temporal at ${this.address} has no namespace "${namespace}"`, { cause: error });
       }
+      if (grpc?.details.includes('no poller seen')) throw new NoWorkerError(this.noWorker, { cause: error });
       if (!grpc || !Object.values(GRPC).includes(grpc.code)) throw error;
       const timedOut = grpc.code === GRPC.DEADLINE_EXCEEDED || grpc.code === GRPC.CANCELLED;
       // gRPC appends this label even when it has no note.
       const details = grpc.details.replace(/\.? Resolution note:\s*$/, '');
       const reason = timedOut ? `no answer in ${Math.round(timeoutMs / 1000)} s` : details;
-      const message = (timedOut && timeoutMessage) || `cannot reach Temporal at ${this.address}: ${reason}`;
-      throw new UnavailableError(message, { cause: error });
+      throw (
+        (timedOut && onTimeout) ||
+        new OutageError(`cannot reach Temporal at ${this.address}: ${reason}`, { cause: error })
+      );
     }
   }
 

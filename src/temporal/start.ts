@@ -1,60 +1,34 @@
-import { WorkflowExecutionAlreadyStartedError, WorkflowFailedError } from '@temporalio/client';
+import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { toMs } from '../model/duration.ts';
-import { BlockedError, ConflictError, InputError, UnavailableError } from '../model/errors.ts';
+import { ConflictError } from '../model/errors.ts';
 import { describeTarget, fingerprint, identify } from '../model/identity.ts';
 import { isFinal } from '../model/phase.ts';
-import type { ClusterInfo } from '../model/plan.ts';
 import { DEFAULT_PROFILE, profilesOf } from '../model/profiles.ts';
 import type { Request } from '../model/request.ts';
-import {
-  type Activities,
-  BAD_INPUT,
-  DESTROY_WORKFLOW,
-  IDENTIFY_WORKFLOW,
-  type RunInput,
-  type RunMemo,
-} from '../model/run.ts';
+import { type Bearings, DESTROY_WORKFLOW, type RunInput, type RunMemo } from '../model/run.ts';
 import { newRunName } from '../model/run-name.ts';
-import { CALL_MS, describeWorkflow } from './executions.ts';
+import { describeWorkflow } from './executions.ts';
 import { workflowIdOfLock } from './names.ts';
 import { type Execution, pack } from './parcels.ts';
 import type { Started, StartOptions } from './runs.ts';
 import type { Service } from './service.ts';
+import { CALL_MS } from './service.ts';
 import { type Succession, succeed, unlessUnavailable } from './succession.ts';
 
-const IDENTIFY_MS = 10_000;
 /** The request is in history only a few times, so it may be larger than a playbook before it is paged. */
 const INLINE_REQUEST_CHARACTERS = 200_000;
-
-/** Asks a worker which cluster a profile reaches. */
-export async function identifyProfile(service: Service, profile: string | undefined): Promise<ClusterInfo> {
-  const handle = await service.within(2 * CALL_MS, () =>
-    service.client.workflow.start<Activities['identify']>(IDENTIFY_WORKFLOW, {
-      workflowId: `winddown-identify-${crypto.randomUUID()}`,
-      taskQueue: service.taskQueue,
-      workflowExecutionTimeout: IDENTIFY_MS,
-      workflowTaskTimeout: '3s',
-      args: [{ profile }],
-    }),
-  );
-  const unanswered = `${service.noWorker}, or all are busy: start one with winddown worker`;
-  const answer = await service
-    .within(IDENTIFY_MS + CALL_MS, () => handle.result(), unanswered)
-    .catch((error: unknown) => {
-      throw error instanceof WorkflowFailedError ? new UnavailableError(unanswered) : error;
-    });
-  if (!('refusals' in answer)) return answer;
-  const [first] = answer.refusals;
-  if (first?.cause === BAD_INPUT) throw new InputError(first.message);
-  throw first?.cause === 'error' ? new UnavailableError(first.message) : new BlockedError(answer.refusals);
-}
 
 function toInput(
   name: string,
   request: Request,
-  options: StartOptions & { cluster: ClusterInfo },
+  options: StartOptions & { bearings: Bearings },
 ): Omit<RunInput, 'request'> {
-  const { by, cluster, planOnly, mostEvents } = options;
+  const {
+    by,
+    bearings: { cluster },
+    planOnly,
+    mostEvents,
+  } = options;
   const { profile, cloudProfile, autoApprove, expectPlan, hold = '0s', gracePeriod, giveUpAfter } = request;
   const giveUpAfterMs = giveUpAfter === 'never' ? undefined : toMs(giveUpAfter);
   const target = describeTarget(request.target, cluster);
@@ -97,10 +71,10 @@ function toInput(
 export async function startRun(
   service: Service,
   request: Request,
-  options: StartOptions & { cluster: ClusterInfo },
+  options: StartOptions & { bearings: Bearings },
   prepare: (run: string) => void,
 ): Promise<Started & Execution> {
-  const identity = identify(request, options.cluster);
+  const identity = identify(request, options.bearings.cluster, options.bearings.kinds);
   // A plan takes no lock.
   const lock = options.planOnly ? fingerprint(crypto.randomUUID(), 12) : identity.lock;
   const workflowId = workflowIdOfLock(lock);

@@ -1,7 +1,7 @@
 import { UnavailableError } from '../model/errors.ts';
 import type { RunState, Unfinished } from '../model/run.ts';
-import { CALL_MS, type Located } from './executions.ts';
-import type { Service } from './service.ts';
+import type { Located } from './executions.ts';
+import { CALL_MS, type Service } from './service.ts';
 
 export interface Succession {
   /** The execution that `unfinished` comes from. */

@@ -2,23 +2,24 @@ import { WorkflowFailedError, WorkflowNotFoundError, WorkflowUpdateFailedError }
 import { LRUCache } from 'lru-cache';
 import type { RunExport } from '../history/format.ts';
 import type { Env } from '../kube/kubeconfig.ts';
-import { ConflictError, UnavailableError } from '../model/errors.ts';
+import { ConflictError, NoWorkerError, UnavailableError } from '../model/errors.ts';
 import { isFinal } from '../model/phase.ts';
-import type { ClusterInfo, Plan, Playbook } from '../model/plan.ts';
+import type { Plan, Playbook } from '../model/plan.ts';
 import type { RunSummary, Status } from '../model/receipt.ts';
 import type { Request } from '../model/request.ts';
-import { type Action, type Decision, type RunState, STATE_QUERY } from '../model/run.ts';
+import { type Action, type Bearings, type Decision, type RunState, STATE_QUERY } from '../model/run.ts';
 import { toPlan, toStatus } from '../model/views.ts';
-import { CALL_MS, type Located, listRuns, locate, noWorkerBlocker, progressOf, stallOf } from './executions.ts';
+import { workersBearings } from './bearings.ts';
+import { type Located, locate, progressOf } from './executions.ts';
+import { listRuns } from './list.ts';
 import type { Execution } from './parcels.ts';
 import type { ListOptions, Runs, Snapshot, Started, StartOptions } from './runs.ts';
-import { Service } from './service.ts';
+import { CALL_MS, Service } from './service.ts';
 import { loadTemporalSettings } from './settings.ts';
-import { identifyProfile, startRun } from './start.ts';
+import { noWorkerBlocker, queueStall, stallOf, withStall } from './stalls.ts';
+import { startRun } from './start.ts';
 
 const WORKER_ANSWER_MS = 12_000;
-const IDENTITY_KEPT_MS = 120_000;
-const IDENTITY_FRESH_MS = 15_000;
 const DECISION_MS = 120_000;
 /** Long enough to allow for clocks that differ. */
 const DECISION_LIFE_MS = 120_000;
@@ -30,19 +31,13 @@ export class TemporalRuns implements Runs {
   readonly service: Service;
   readonly #hasOwnWorker: boolean;
   readonly #executions = new LRUCache<string, Execution>({ max: 5000 });
-  readonly #clusters: LRUCache<string, ClusterInfo>;
+  readonly #bearingsFor: (request: Request) => Promise<Bearings>;
 
   /** With `hasOwnWorker`, a task that waits is never put down to a missing worker. */
   constructor(service: Service, hasOwnWorker = false) {
     this.service = service;
     this.#hasOwnWorker = hasOwnWorker;
-    // The worker checks the identity again, so a stale answer can refuse a run but never misdirect it.
-    this.#clusters = new LRUCache({
-      max: 100,
-      ttl: IDENTITY_KEPT_MS,
-      noDeleteOnFetchRejection: true,
-      fetchMethod: (profile) => identifyProfile(service, profile || undefined),
-    });
+    this.#bearingsFor = workersBearings(service);
   }
 
   static connect(env: Env): TemporalRuns {
@@ -55,8 +50,8 @@ export class TemporalRuns implements Runs {
   }
 
   async start(request: Request, options: StartOptions, prepare: (run: string) => void = () => {}): Promise<Started> {
-    const cluster = options.cluster ?? (await this.#clusterOf(request.profile));
-    const { run, joined, ...execution } = await startRun(this.service, request, { ...options, cluster }, prepare);
+    const bearings = options.bearings ?? (await this.#bearingsFor(request));
+    const { run, joined, ...execution } = await startRun(this.service, request, { ...options, bearings }, prepare);
     this.#executions.set(run, execution);
     return { run, joined };
   }
@@ -93,7 +88,7 @@ export class TemporalRuns implements Runs {
   }
 
   list(options: ListOptions): Promise<{ runs: RunSummary[]; next?: string }> {
-    return listRuns(this.service, options);
+    return listRuns(this.service, options, async () => (this.#hasOwnWorker ? undefined : queueStall(this.service)));
   }
 
   async export(run: string): Promise<RunExport> {
@@ -114,23 +109,16 @@ export class TemporalRuns implements Runs {
       const start = () => handle.startUpdate(action, { args: [sent], updateId: id, waitForStage: 'ACCEPTED' });
       const when = expiresAt ? `if one does within ${DECISION_LIFE_MS / 60_000} minutes` : 'once one does';
       const unanswered = `${service.noWorker}. The ${action} may still take effect ${when}`;
-      const update = await service.within(WORKER_ANSWER_MS, start, unanswered);
+      const update = await service.within(WORKER_ANSWER_MS, start, new NoWorkerError(unanswered));
       await service.within(
         DECISION_MS,
         () => update.result(),
-        `run ${run} has accepted the ${action}, but not finished it yet`,
+        new UnavailableError(`run ${run} has accepted the ${action}, but not finished it yet`),
       );
     } catch (error) {
       if (error instanceof WorkflowUpdateFailedError) throw refuse(error.cause?.message ?? error.message);
       throw error instanceof WorkflowNotFoundError ? refuse('it has ended') : error;
     }
-  }
-
-  /** An answer that is getting old is renewed in the background, so that starts do not queue behind busy workers. */
-  #clusterOf(profile = ''): Promise<ClusterInfo> {
-    const leftMs = this.#clusters.getRemainingTTL(profile);
-    const forceRefresh = leftMs < IDENTITY_KEPT_MS - IDENTITY_FRESH_MS;
-    return this.#clusters.forceFetch(profile, { forceRefresh, allowStale: leftMs > 0 });
   }
 
   async #locate(run: string): Promise<Located> {
@@ -158,7 +146,7 @@ export class TemporalRuns implements Runs {
     if (located.description.status.name !== 'RUNNING') return this.#result(located, 3 * CALL_MS);
     const query = () =>
       service.client.workflow.getHandle(located.workflowId, located.runId).query<RunState>(STATE_QUERY);
-    return service.within(WORKER_ANSWER_MS, query, service.noWorker);
+    return service.within(WORKER_ANSWER_MS, query, new NoWorkerError(service.noWorker));
   }
 
   async #playbook({ playbook }: RunState, execution: Execution): Promise<Playbook | undefined> {
@@ -169,10 +157,7 @@ export class TemporalRuns implements Runs {
     const { summary } = located;
     const found = isFinal(summary.phase) ? undefined : stallOf(this.service, located);
     const stall = found?.cause === 'no-worker' && this.#hasOwnWorker ? undefined : found;
-    const progress = await progressOf(this.service, located);
-    return stall
-      ? { ...summary, phase: 'blocked', blockers: [stall, ...summary.blockers], progress }
-      : { ...summary, progress };
+    return { ...withStall(summary, stall), progress: await progressOf(this.service, located) };
   }
 
   async #status(located: Located): Promise<Status> {
@@ -185,10 +170,7 @@ export class TemporalRuns implements Runs {
       const status = toStatus(state, await this.#playbook(state, located));
       return isFinal(status.phase) ? status : { ...status, progress: snapshot.progress };
     } catch (error) {
-      const unanswered =
-        /no poller seen/.test(String((error as Error).cause)) ||
-        (error instanceof UnavailableError && error.message === this.service.noWorker);
-      if (!unanswered) throw error;
+      if (!(error instanceof NoWorkerError)) throw error;
       return { ...bare, phase: 'blocked', blockers: [noWorkerBlocker(this.service), ...snapshot.blockers] };
     }
   }

@@ -34,7 +34,7 @@ function withScope<Scope>(
   schema: z.ZodType<Scope>,
   open: (context: CleanupContext<Scope>) => Promise<CleanupSession>,
 ): Cleanup {
-  const parse = (input: unknown): Scope => parseFrom('cleanups: bad scope', schema, input);
+  const parse = (input: unknown): Scope => parseFrom('cleanups: bad scope', schema, input, 'cleanups');
   return { open: async (input, access, signal) => open({ ...access, scope: parse(input), signal }) };
 }
 

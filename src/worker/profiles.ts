@@ -3,7 +3,7 @@ import type { AccessSource } from '../activities/environment.ts';
 import type { CloudCredentials } from '../clouds/open.ts';
 import { Kube } from '../kube/kube.ts';
 import { type ClusterChoice, type Env, loadClusterConfig, NoKubeconfigError, pinContext } from '../kube/kubeconfig.ts';
-import { BlockedError, InputError, messageOf } from '../model/errors.ts';
+import { BlockedError, badField, InputError, messageOf } from '../model/errors.ts';
 import { DEFAULT_PROFILE } from '../model/profiles.ts';
 
 export interface WorkerProfiles {
@@ -48,7 +48,7 @@ class ClusterProfile {
 
 function pick<Profile>(profiles: Map<string, Profile>, field: string, name: string): Profile {
   const profile = profiles.get(name);
-  if (!profile) throw new InputError(`${field}: the worker has no profile named ${JSON.stringify(name)}`);
+  if (!profile) throw badField(field, `the worker has no profile named ${JSON.stringify(name)}`);
   return profile;
 }
 

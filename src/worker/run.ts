@@ -2,7 +2,7 @@ import { NativeConnection } from '@temporalio/worker';
 import type { Cleanup } from '../clouds/cleanup.ts';
 import { isCloud } from '../clouds/open.ts';
 import type { Env } from '../kube/kubeconfig.ts';
-import { InputError, messageOf, UnavailableError } from '../model/errors.ts';
+import { badField, messageOf, OutageError } from '../model/errors.ts';
 import { Metrics } from '../ops/metrics.ts';
 import type { Address } from '../ops/probes.ts';
 import { stopRequested } from '../ops/signals.ts';
@@ -32,7 +32,7 @@ export interface WinddownWorker {
 async function openWorker(options: WorkerOptions, ownsProcess: boolean): Promise<WinddownWorker> {
   const { cleanups = {}, env = process.env } = options;
   const reserved = Object.keys(cleanups).find(isCloud);
-  if (reserved) throw new InputError(`cleanups: "${reserved}" is the name of a built-in cloud`);
+  if (reserved) throw badField('cleanups', `"${reserved}" is the name of a built-in cloud`);
   const { access, close } = openProfiles(options, env);
   const settings = loadTemporalSettings(env);
   const { connectionOptions, namespace, taskQueue } = settings;
@@ -45,7 +45,7 @@ async function openWorker(options: WorkerOptions, ownsProcess: boolean): Promise
   const connection = await NativeConnection.connect(
     connectionOptions as Parameters<typeof NativeConnection.connect>[0],
   ).catch((error: unknown) => {
-    throw new UnavailableError(`cannot reach Temporal at ${service.address}: ${messageOf(error)}`);
+    throw new OutageError(`cannot reach Temporal at ${service.address}: ${messageOf(error)}`);
   });
   const metrics = new Metrics(runs);
   let probes: { close(): Promise<void> } | undefined;

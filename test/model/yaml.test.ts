@@ -32,3 +32,7 @@ it.each([
   const { stdout } = await promisify(execFile)(process.execPath, ['--max-old-space-size=128', '-e', script]);
   expect(stdout).toContain(printed);
 });
+
+it.each(['---\n', '...\n', '--- []\r\n'])('refuses a file of endless %j before it parses any', (line) => {
+  expect(() => parseDocuments(`a: b: c\n${line.repeat(600_000)}`, 'f')).toThrow('limit of 500000 YAML documents');
+});

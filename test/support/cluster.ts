@@ -24,6 +24,7 @@ export interface CrdOptions {
   group: string;
   kind: string;
   plural?: string;
+  shortNames?: string[];
   scope?: 'Namespaced' | 'Cluster';
   /** All are served and the first is stored. Default: `['v1']`. */
   versions?: string[];
@@ -248,7 +249,7 @@ function schemalessCrd(options: CrdOptions): KubeObject {
     spec: {
       group,
       scope,
-      names: { kind, plural },
+      names: { kind, plural, shortNames: options.shortNames },
       versions: versions.map((name, index) => ({
         name,
         served: true,

@@ -5,12 +5,14 @@ import { kindKey } from '../../model/ref.ts';
 import type { Keep } from '../scope.ts';
 import { doomedItems, type Fates, type KeepFlag, type Situation } from '../situation.ts';
 
+const FIELD = { field: 'keep' };
+
 /** An ambiguous kind keeps every kind that it may mean. */
 export function resolveKeepFlags(flags: string[], catalog: Catalog, strict: boolean): KeepFlag[] {
   return flags.map((given) => {
     const [kind = '', name] = given.split('/');
     const kinds = catalog.matching(kind).map(kindKey);
-    if (strict && kinds.length === 0) throw new InputError(`--keep ${given}: the cluster has no kind "${kind}"`);
+    if (strict && kinds.length === 0) throw new InputError(`--keep ${given}: the cluster has no kind "${kind}"`, FIELD);
     return { given, kinds, name };
   });
 }
@@ -31,6 +33,6 @@ export function checkKeepFlagsMatch({ keepFlags, graph }: Situation, fates: Fate
   for (const flag of keepFlags) {
     const sameKind = (item: Pick<Item, 'group' | 'kind'>): boolean => flag.kinds.includes(kindKey(item));
     if (graph.ofKind(sameKind).some((item) => matches(flag, item)) || !doomedItems(fates).some(sameKind)) continue;
-    throw new InputError(`--keep ${flag.given} names no object, while others of its kind would be deleted`);
+    throw new InputError(`--keep ${flag.given} names no object, while others of its kind would be deleted`, FIELD);
   }
 }

@@ -91,7 +91,9 @@ function eventsOf(object: Ref): PlannedEvent[] {
 export const kubeblocks: TargetPlanner<TargetOf<'kubeblocks'>> = async ({ name, takeOver }, context) => {
   const { reader, namespace, previous, request } = context;
   if (request.cascade !== 'background')
-    throw new InputError(`--cascade ${request.cascade} would override the termination policy: use --keep instead`);
+    throw new InputError(`--cascade ${request.cascade} would override the termination policy: use --keep instead`, {
+      field: 'cascade',
+    });
   if (!previous && !reader.catalog.find(CLUSTER))
     throw new InputError('the cluster has no kind Cluster.apps.kubeblocks.io: is KubeBlocks installed?');
   const root = await findRoot(context, () => reader.get({ ...CLUSTER, namespace, name }));

@@ -2,11 +2,22 @@ import type { ResourceType } from '../../kube/discovery.ts';
 import { ApiError } from '../../kube/errors.ts';
 import type { Item } from '../../kube/item.ts';
 import { BlockedError, InputError } from '../../model/errors.ts';
+import { type GroupKind, resourceKey } from '../../model/ref.ts';
 import type { TargetOf } from '../../model/targets.ts';
 import { isFixture } from '../rules/bookkeeping.ts';
-import type { TargetPlanner } from '../scope.ts';
+import type { TargetContext, TargetPlanner } from '../scope.ts';
 
-export const selector: TargetPlanner<TargetOf<'selector'>> = async (target, { reader, namespace }) => {
+/** Resolved once: a CRD that comes or goes must not change what a spelling means. */
+function namedKinds(spellings: string[], { reader, previous }: TargetContext): GroupKind[] {
+  if (previous) return previous.memory as GroupKind[];
+  return [...new Set(spellings.map((spelling) => reader.catalog.resolve(spelling)))].map((type) => {
+    if (type.verbs.includes('list') && type.verbs.includes('delete')) return { group: type.group, kind: type.kind };
+    throw new InputError(`${resourceKey(type)} cannot be listed and deleted`);
+  });
+}
+
+export const selector: TargetPlanner<TargetOf<'selector'>> = async (target, context) => {
+  const { reader, namespace } = context;
   const labelSelector = target.selector.trim();
   if (!/\w/.test(labelSelector)) {
     throw new BlockedError({
@@ -24,12 +35,15 @@ export const selector: TargetPlanner<TargetOf<'selector'>> = async (target, { re
     if (where && type.kind !== 'ConfigMap' && !(await reader.tryList(type, { namespace: where }))?.length) return [];
     return (await reader.tryList(type, { namespace: where, labelSelector })) ?? [];
   };
-  const lists = await Promise.all(reader.deletableTypes.map(matching)).catch((error: unknown) => {
+  const kinds = target.kinds && namedKinds(target.kinds, context);
+  const reads = kinds?.map((kind) => reader.list(kind, { namespace: where, labelSelector }));
+  const lists = await Promise.all(reads ?? reader.deletableTypes.map(matching)).catch((error: unknown) => {
     if (error instanceof ApiError && error.code === 400) throw new InputError(`bad selector: ${error.status.message}`);
     throw error;
   });
   const reason = `matches ${labelSelector.slice(0, 100)}`;
   // `tier!=prod` also matches what the cluster puts into every namespace, and would only put back.
   const matches = lists.flat().filter((item) => !isFixture(item));
-  return { members: matches.map((item) => ({ item, via: 'selector', reason })), live: true, exhaustiveIn: where };
+  const members = matches.map((item) => ({ item, via: 'selector' as const, reason }));
+  return { members, live: true, ...(kinds ? { memory: kinds } : { exhaustiveIn: where }) };
 };

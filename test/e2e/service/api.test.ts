@@ -1,8 +1,10 @@
+import { writeFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { Plan } from '../../../src/model/plan.ts';
 import { Status } from '../../../src/model/receipt.ts';
 import { Timeline } from '../../../src/model/timeline.ts';
-import { cluster, eventually, user } from '../../support/e2e.ts';
+import { startApiProxy } from '../../support/api-proxy.ts';
+import { cluster, controlPlane, eventually, user } from '../../support/e2e.ts';
 import {
   type Api,
   configMap,
@@ -110,12 +112,25 @@ describe.concurrent('the HTTP API on the embedded engine', () => {
     ['cloudProfile', { target, cloudProfile: 'https://127.0.0.1' }],
     ['cleanups', { target, cleanups: [{ name: 'nonesuch' }] }],
     ['cleanups', { target: { ...target, refs: ['configmap/other'] }, cleanups: [{ name: 'aws' }] }],
+    ['pin', { target: { ...target, refs: ['cm/one', 'cm/two'] }, pin: { uid: 'a' } }],
     ['body', '{"target":'],
     ['body', undefined],
   ])('names %s in a 400', async (field, body) => {
     const answer = await api.post('/v1/runs', body);
     expect(answer).toMatchObject({ status: 400, type: 'application/problem+json' });
     expect(fieldsOf(answer)).toEqual([field]);
+  });
+
+  it('does not blame the caller for a cluster that fails, or a kubeconfig that breaks', async (context) => {
+    const proxy = await startApiProxy(controlPlane, () => ({ status: 200, body: '<html>Log in</html>' }));
+    context.onTestFinished(() => proxy.stop());
+    const own = await startApi({ KUBECONFIG: proxy.kubeconfig });
+    const statuses = () =>
+      Promise.all(['/v1/plans', '/v1/runs'].map(async (path) => (await own.post(path, { target })).status));
+
+    expect(await statuses()).toEqual([503, 503]);
+    writeFileSync(proxy.kubeconfig, 'contexts: [');
+    expect(await statuses()).toEqual([503, 503]);
   });
 
   it('answers other mistakes with problems too', async () => {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, it } from 'vitest';
 import { findProgram } from '../../../src/engine/programs.ts';
+import { clusterRole, secret } from '../../support/builders.ts';
 import { cluster, destroy, eventually, fieldOf, user } from '../../support/e2e.ts';
 import { configMap, fileOf, gatedApp, ownEngine, proxied } from './fixtures.ts';
 
@@ -65,6 +66,25 @@ it.concurrent("takes -l, kubectl's spellings, a request file and the context's n
   ]);
 
   expect(await left()).toEqual(['other']);
+});
+
+it.concurrent("takes kubectl's lists of kinds and of files, and a selector for some kinds", async () => {
+  const { namespace, left } = await configMaps('a', 'b', 'c', 'd', 'e', 'other');
+  const secrets = await cluster.apply(['a', 'b'].map((name) => secret(name, { namespace, labels: { name } })));
+  const role = await cluster.create(clusterRole(namespace, { labels: { test: namespace } }));
+  const [c, d] = ['c', 'd'].map((name) => fileOf([configMap(namespace, name)]));
+  const withComma = fileOf([configMap(namespace, 'e')], `${namespace},e.yaml`);
+
+  const ended = await Promise.all([
+    destroy('cm', '-l', 'name=a', '-n', namespace),
+    destroy('clusterrole,svc', '-l', `test=${namespace}`, '-n', namespace),
+    destroy('cm,secret', 'b', 'absent', '-n', namespace, '--ignore-not-found'),
+    destroy('-f', `${c},${d}`, '-f', withComma),
+  ]);
+
+  expect(ended.map(({ code }) => code)).toEqual([0, 0, 0, 0]);
+  expect(await left()).toEqual(['other']);
+  expect(await Promise.all([...secrets, role].map(cluster.exists))).toEqual([true, false, false]);
 });
 
 it.concurrent('finds the live object behind a retired API version', async () => {
