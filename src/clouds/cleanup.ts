@@ -45,6 +45,11 @@ export interface CleanupSession {
    */
   discover(stage: string, known: CloudResource[]): Promise<CloudResource[]>;
   /**
+   * Throws a `BlockedError` if the provider says that it would deny these planned deletions; changes nothing.
+   * A run asks before its first change. A plan that is only shown does not, so that it needs only the right to read.
+   */
+  checkPermissions?(planned: CloudResource[]): Promise<void>;
+  /**
    * Asks for the deletion of resources that `discover` has just returned, without waiting for slow ones.
    * Not-found is success, and one resource's trouble does not stop the others. It is called again, with backoff,
    * for as long as `discover` finds something.

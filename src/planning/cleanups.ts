@@ -27,7 +27,11 @@ function stepsOf(provider: string, { stages, action }: CleanupSession, gracePeri
 }
 
 /** Checks each cleanup's credentials, and lists what it would remove. */
-export async function planCleanups(wanted: WantedCleanup[], open: OpenCleanup): Promise<Planned> {
+export async function planCleanups(
+  wanted: WantedCleanup[],
+  open: OpenCleanup,
+  checkPermissions: boolean,
+): Promise<Planned> {
   const planned: Planned = { cleanups: [], cloud: [], steps: [] };
   for (const { provider, scope, planningScope, gracePeriodMs } of wanted) {
     if (planned.cleanups.some((other) => other.provider === provider)) {
@@ -36,6 +40,7 @@ export async function planCleanups(wanted: WantedCleanup[], open: OpenCleanup): 
     const session = await open(provider, planningScope ?? scope);
     try {
       const found = await Promise.all(session.stages.map(({ name }) => session.discover(name, [])));
+      if (checkPermissions) await session.checkPermissions?.(found.flat());
       planned.cloud = planned.cloud.concat(found.flat().map((resource) => ({ ...resource, provider })));
       planned.cleanups.push({ provider, scope, account: session.account });
       planned.steps.push(...stepsOf(provider, session, gracePeriodMs));

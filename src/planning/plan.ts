@@ -43,7 +43,7 @@ export async function makePlan(request: Request, planning: Planning): Promise<Pl
   const leftovers = predecessor ? await findLeftovers(reader, predecessor) : [];
   const [graph, cleanups] = await Promise.all([
     observe(reader, [...seeds, ...leftovers], []),
-    planCleanups([...(scope.cleanups ?? []), ...requested], planning.openCleanup),
+    planCleanups([...(scope.cleanups ?? []), ...requested], planning.openCleanup, planning.checkPermissions),
   ]);
 
   const formerOwners = predecessor && formerOwnersOf(predecessor, graph, reader);

@@ -26,6 +26,7 @@ export async function discoverAll(session: CleanupSession, known: CloudResource[
 export async function runCleanup(session: CleanupSession, { patienceMs = 30_000 } = {}): Promise<CleanupResult> {
   const { signal } = new AbortController();
   const planned = await discoverAll(session);
+  await session.checkPermissions?.(planned);
   const known = new Map(planned.map((resource) => [cloudKey(resource), resource]));
   const held: string[] = [];
 

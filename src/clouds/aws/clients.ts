@@ -8,6 +8,7 @@ import { S3 } from '@aws-sdk/client-s3';
 import { STS } from '@aws-sdk/client-sts';
 import { Throttle } from '../../kube/throttle.ts';
 import type { CloudAccess } from '../cleanup.ts';
+import { dryRunning } from './dry-run.ts';
 import { classify } from './errors.ts';
 
 export interface Keys {
@@ -22,6 +23,8 @@ export type KeySource = () => Promise<Keys>;
 export interface Account {
   id: string;
   ec2: EC2;
+  /** Sends each call as a dry run, and answers with nothing where the call would be allowed. */
+  dryEc2: EC2;
   elb: ElasticLoadBalancing;
   elbv2: ElasticLoadBalancingV2;
   iam: IAM;
@@ -70,6 +73,7 @@ export class Clients {
     return {
       id,
       ec2: this.#guard(new EC2(config('EC2')), 'ec2'),
+      dryEc2: this.#guard(dryRunning(new EC2(config('EC2'))), 'ec2'),
       elb: this.#guard(new ElasticLoadBalancing(config('ELASTIC_LOAD_BALANCING')), 'elasticloadbalancing'),
       elbv2: this.#guard(new ElasticLoadBalancingV2(config('ELASTIC_LOAD_BALANCING_V2')), 'elasticloadbalancing'),
       iam: this.#guard(new IAM(config('IAM')), 'iam'),
@@ -83,18 +87,25 @@ export class Clients {
     for (const client of this.#made) client.destroy();
   }
 
+  /** Where the run's environment sends a service's calls, if not to AWS's own endpoint. */
+  endpointOf(service: string): string | undefined {
+    if (this.#isSet('AWS_IGNORE_CONFIGURED_ENDPOINT_URLS')) return undefined;
+    return this.#env[`AWS_ENDPOINT_URL_${service}`] || this.#env.AWS_ENDPOINT_URL || undefined;
+  }
+
+  #isSet(variable: string): boolean {
+    return this.#env[variable]?.toLowerCase() === 'true';
+  }
+
   /** Spells out each setting that decides where a call goes, or the SDK would take it from the worker's own. */
   #config(service: string, credentials: KeySource) {
-    const env = this.#env;
-    const isSet = (name: string) => env[name]?.toLowerCase() === 'true';
-    const endpoint = env[`AWS_ENDPOINT_URL_${service}`] || env.AWS_ENDPOINT_URL || undefined;
     return {
       credentials,
       region: this.#region,
-      endpoint: isSet('AWS_IGNORE_CONFIGURED_ENDPOINT_URLS') ? undefined : endpoint,
+      endpoint: this.endpointOf(service),
       ignoreConfiguredEndpointUrls: true,
-      useFipsEndpoint: isSet('AWS_USE_FIPS_ENDPOINT'),
-      useDualstackEndpoint: isSet('AWS_USE_DUALSTACK_ENDPOINT'),
+      useFipsEndpoint: this.#isSet('AWS_USE_FIPS_ENDPOINT'),
+      useDualstackEndpoint: this.#isSet('AWS_USE_DUALSTACK_ENDPOINT'),
       authSchemePreference: [],
       defaultsMode: 'standard' as const,
       retryMode: 'standard',

@@ -25,6 +25,7 @@ export async function refuseTenants({ owns, cluster }: Context): Promise<void> {
 
 export const instances: Kind = {
   type: 'ec2:instance',
+  operatorRemoves: true,
   accounts: inCluster,
   async find(account, context) {
     const { owns } = context;
@@ -41,6 +42,7 @@ export const instances: Kind = {
 
 export const volumes: Kind = {
   type: 'ec2:volume',
+  operatorRemoves: true,
   data: true,
   accounts: inCluster,
   async find({ ec2 }, { owns }) {

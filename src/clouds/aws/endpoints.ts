@@ -20,6 +20,7 @@ async function connectedEndpoints(ec2: EC2, serviceId: string): Promise<string[]
 
 export const endpointServices: Kind = {
   type: 'ec2:vpc-endpoint-service',
+  operatorRemoves: true,
   accounts: inBoth,
   async find({ ec2 }, { owns }) {
     const pages = ec2.paginateDescribeVpcEndpointServiceConfigurations(owns.filter());
@@ -47,6 +48,7 @@ export const endpointServices: Kind = {
 
 export const endpoints: Kind = {
   type: 'ec2:vpc-endpoint',
+  operatorRemoves: true,
   accounts: inNetwork,
   async find({ ec2 }, { owns }) {
     const found = await owns.inVpcs((input) => collect(ec2.paginateDescribeVpcEndpoints(input), (p) => p.VpcEndpoints));

@@ -1,11 +1,13 @@
 import { BlockedError } from '../../model/errors.ts';
 import { parseScope, stageNamed } from '../arguments.ts';
 import { tryEach } from '../batch.ts';
+
 import type { Cleanup, CleanupSession } from '../cleanup.ts';
 import { Clients } from './clients.ts';
 import { Credentials } from './credentials.ts';
 import type { Context } from './kind.ts';
 import { Ownership } from './ownership.ts';
+import { checkPermissions } from './permissions.ts';
 import { AwsScope } from './scope.ts';
 import { DNS_STAGES, IAM_STAGES, REGIONAL_STAGES } from './stages.ts';
 import { discover, remove } from './teardown.ts';
@@ -13,9 +15,11 @@ import { discover, remove } from './teardown.ts';
 interface AwsOptions {
   /** How many calls one session may have in flight. The default is 16. */
   concurrency?: number;
+  /** Send dry runs to a configured endpoint too. Off by default: an emulator may ignore the flag, and delete. */
+  dryRunAnywhere?: boolean;
 }
 
-export function createAws({ concurrency = 16 }: AwsOptions = {}): Cleanup {
+export function createAws({ concurrency = 16, dryRunAnywhere = false }: AwsOptions = {}): Cleanup {
   return {
     async open(input, access, signal) {
       const scope = parseScope('AWS', AwsScope, input);
@@ -23,7 +27,15 @@ export function createAws({ concurrency = 16 }: AwsOptions = {}): Cleanup {
       try {
         const context = await signIn(scope, clients, new Credentials(scope, access, clients, signal));
         if (scope.regionDefaulted) await refuseEmptyRegion(context);
-        return { ...sessionOf(context, signal), close: () => clients.close() };
+        const mayDryRun = dryRunAnywhere || !clients.endpointOf('EC2');
+        return {
+          ...sessionOf(context, signal),
+          async checkPermissions(planned) {
+            if (mayDryRun) await checkPermissions(context, planned);
+            signal.throwIfAborted();
+          },
+          close: () => clients.close(),
+        };
       } catch (error) {
         clients.close();
         throw error;

@@ -20,6 +20,7 @@ export function nameInterface({ NetworkInterfaceId, Attachment, Description }: N
 
 export const networkInterfaces: Kind = {
   type: 'ec2:network-interface',
+  operatorRemoves: true,
   accounts: inBoth,
   async find(account, { owns }) {
     const found = await owns.inVpcsOrTagged(async (input) =>
@@ -47,6 +48,7 @@ function references(rules: IpPermission[] | undefined, groupIds: string[]): IpPe
 
 export const securityGroups: Kind = {
   type: 'ec2:security-group',
+  operatorRemoves: true,
   accounts: inBoth,
   async find(account, { owns }) {
     // In a shared VPC an account sees groups that only the other can delete.

@@ -28,6 +28,8 @@ export interface Found {
 export interface Kind {
   type: string;
   data?: true;
+  /** The HyperShift operator may remove all of these with credentials of its own, before the teardown starts. */
+  operatorRemoves?: true;
   /** Where to look. */
   accounts(context: Context): Account[];
   find(account: Account, context: Context, known: CloudResource[]): Promise<Found[]>;

@@ -12,6 +12,8 @@ export const AwsScope = z.object({
   region: z.string().regex(/^[a-z]+(-[a-z]+)+-\d+$/, 'must be a region such as us-east-1'),
   /** Nobody chose the region, so finding nothing there is refused. Set it only when planning. */
   regionDefaulted: z.boolean().optional(),
+  /** A HostedCluster exists, so its operator acts before the teardown. Set it only when planning. */
+  operatorGoesFirst: z.boolean().optional(),
   baseDomain: domain,
   /** Absent or empty stands for the cluster's name, and `none` for no prefix. */
   baseDomainPrefix: domain.or(z.literal('')).optional(),

@@ -40,11 +40,10 @@ export const azure: Cleanup = {
       async discover(stage, known) {
         const found = await find(subscription, scope, stage, known);
         const knownIds = new Map(known.map(({ id, type }) => [id.toLowerCase(), { id, type }]));
-        const fresh = found.filter(({ id }) => !knownIds.has(id.toLowerCase()));
-        await checkPermissions(subscription, fresh.filter(needsOwnDelete));
         // An ID that comes back in another case is not a late resource.
         return found.map((resource) => ({ ...resource, ...knownIds.get(resource.id.toLowerCase()) }));
       },
+      checkPermissions: (planned) => checkPermissions(subscription, planned.filter(needsOwnDelete)),
       remove: (_stage, resources) => remover.remove(resources.filter(needsOwnDelete)),
       close: clients.close,
     };

@@ -3,6 +3,7 @@ import { credentialTests } from './credentials.ts';
 import { faultTests } from './faults.ts';
 import { useMoto } from './harness.ts';
 import { ownershipTests } from './ownership.ts';
+import { permissionTests } from './permissions.ts';
 import { teardownTests } from './teardown.ts';
 
 // moto takes seconds to start, so the suites share one. Each test uses infra IDs of its own.
@@ -10,4 +11,5 @@ useMoto();
 describe('teardown', teardownTests);
 describe('ownership', ownershipTests);
 describe('faults', faultTests);
+describe('permissions', permissionTests);
 describe('credentials', credentialTests);

@@ -1,3 +1,6 @@
+import { expect, it } from 'vitest';
+import { cluster, unique, user } from '../../support/e2e.ts';
+import { createHostedCluster, wordsFor } from './hosted-cluster.ts';
 import { cloudScenarios } from './scenarios.ts';
 import { azureSite } from './sites.ts';
 
@@ -15,4 +18,19 @@ cloudScenarios({
   secrets: /dummy-(secret|token|\w{8}-)/,
   endsEarly: true,
   build: (infraId, _, stages) => azureSite(infraId, { preserve: preservedGroup.includes(stages) }),
+});
+
+it('plans with the right to read, and refuses to destroy without the right to delete', async () => {
+  const name = unique('c');
+  const site = await azureSite(name);
+  const root = await createHostedCluster(await cluster.namespace(), name, site.spec);
+  const words = [...wordsFor('azure', root), ...site.flags, '-o', 'json'];
+  const whole = site.left();
+  site.server.denied = ['Microsoft.Resources/subscriptions/resourceGroups/delete'];
+
+  expect((await user.run(['plan', ...words], { env: site.env })).code).toBe(0);
+  const { code, json } = await user.run(['destroy', ...words, '--yes'], { env: site.env });
+  expect([code, json.blockers[0].cause]).toEqual([3, 'permission']);
+  expect((await cluster.get(root)).metadata).toEqual(root.metadata);
+  expect(site.left()).toEqual(whole);
 });

@@ -9,7 +9,8 @@ import { type Answer, type Call, type Handler, readCall, refusal, send } from '.
 /** An action such as `ec2:DeleteVpc`, a pattern of actions, or a test of the whole call. */
 type Match = string | RegExp | ((call: Call) => boolean);
 
-export const isChange = ({ action }: Call): boolean => !/:(Describe|List|Get|AssumeRole)/.test(action);
+export const isChange = ({ action, params }: Call): boolean =>
+  !/:(Describe|List|Get|AssumeRole)/.test(action) && params.get('DryRun') !== 'true';
 
 function matches(match: Match, call: Call): boolean {
   if (typeof match === 'function') return match(call);

@@ -9,6 +9,8 @@ export class MotoGaps {
 
   readonly handle: Handler = async (call, next) => {
     const { params } = call;
+    // moto carries out most dry runs for real.
+    if (params.get('DryRun') === 'true') return refusal(call, 'DryRunOperation', 412);
     const ask = (query) => next({ ...call, params: new URLSearchParams({ Version: '2016-11-15', ...query }) });
     const list = async (Action: string, filter: string, param: string) =>
       (await ask({ Action, 'Filter.1.Name': filter, 'Filter.1.Value.1': params.get(param) })).body;

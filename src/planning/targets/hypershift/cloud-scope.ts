@@ -82,7 +82,7 @@ export function cleanupOf(
   return {
     provider: target.platform,
     scope,
-    planningScope: { ...scope, regionDefaulted },
+    planningScope: { ...scope, regionDefaulted, operatorGoesFirst: !!spec },
     gracePeriodMs: toMs(target.awsInfraGracePeriod ?? '0s') || undefined,
   };
 }
