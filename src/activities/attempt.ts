@@ -1,5 +1,5 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
-import { cleanupOpener } from '../clouds/open.ts';
+import { cleanupOpener, type OpenCleanup } from '../clouds/open.ts';
 import type { Connection } from '../kube/connection.ts';
 import type { Kube } from '../kube/kube.ts';
 import type { Blocker } from '../model/blocker.ts';
@@ -8,7 +8,6 @@ import type { Playbook } from '../model/plan.ts';
 import type { Progress } from '../model/receipt.ts';
 import { BAD_INPUT, type Beat, type FailedAttempt, type PlanHead, type RunRef } from '../model/run.ts';
 import type { Step } from '../model/steps.ts';
-import type { OpenCleanup } from '../planning/cleanups.ts';
 import type { Execution } from '../temporal/parcels.ts';
 import type { Environment } from './environment.ts';
 

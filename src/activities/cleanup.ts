@@ -1,6 +1,7 @@
 import type { CleanupSession } from '../clouds/cleanup.ts';
 import { drainStage } from '../clouds/drain.ts';
 import type { CloudResource } from '../model/cloud.ts';
+import { toMs } from '../model/duration.ts';
 import { BlockedError } from '../model/errors.ts';
 import type { StepCall, StepResult } from '../model/run.ts';
 import type { StepHandler } from './step.ts';
@@ -11,6 +12,12 @@ const MOST_PATIENCE_MS = 30_000;
 
 const knownOf = ({ playbook, call }: Turn, provider: string): CloudResource[] =>
   [...playbook.cloud, ...call.lateCloud].filter((resource) => resource.provider === provider);
+
+/** The look that follows the grace period owes a diagnosis soon. Any other call has the whole period to answer. */
+function silenceMs({ playbook }: Turn, { overdue, blocked }: StepCall): number {
+  const graceMs = toMs(playbook.request.gracePeriod);
+  return overdue && !blocked ? Math.min(graceMs, MOST_PATIENCE_MS) : graceMs;
+}
 
 async function drain(
   turn: Turn,
@@ -38,7 +45,7 @@ async function drain(
 /** Runs one stage of a cleanup, or its last scan, which also removes whatever it finds. */
 export const cleanup: StepHandler<'cleanup'> = async (turn, { provider, stage }, call) => {
   const planned = turn.playbook.cleanups.find((each) => each.provider === provider);
-  const session = await turn.openCleanup(provider, planned?.scope);
+  const session = await turn.openCleanup(provider, planned?.scope, silenceMs(turn, call));
   turn.touched();
   try {
     if (session.account !== planned?.account) {

@@ -1,4 +1,5 @@
 import { Context } from '@temporalio/activity';
+import type { OpenCleanup } from '../clouds/open.ts';
 import { varied } from '../diagnosis/explain.ts';
 import { diagnose } from '../diagnosis/index.ts';
 import type { Item } from '../kube/item.ts';
@@ -10,7 +11,6 @@ import type { Entry, Playbook } from '../model/plan.ts';
 import type { Progress } from '../model/receipt.ts';
 import { kindKey, type Ref } from '../model/ref.ts';
 import type { Look, StateCall, StepResult } from '../model/run.ts';
-import type { OpenCleanup } from '../planning/cleanups.ts';
 import { markOf, review } from '../planning/review.ts';
 import { currentExecution, reachCluster, toHead } from './attempt.ts';
 import type { Environment } from './environment.ts';

@@ -26,6 +26,9 @@ export interface CleanupStage {
  * - `BlockedError` (denied access, expired credentials) refuses the plan or blocks the run at once.
  * - `InputError` rejects the request.
  * - Anything else is retried with backoff, and blocks the run once the grace period passes without progress.
+ *
+ * A registered cleanup's call that stays silent for the grace period is given up like a `BlockedError`: `signal` fires,
+ * and the call may be repeated while it still runs.
  */
 export interface Cleanup {
   /** Validates `scope`, which is stored in history and so holds no secret, and checks the credentials. */
@@ -54,9 +57,10 @@ export interface CleanupSession {
    * Not-found is success, and one resource's trouble does not stop the others. It is called again, with backoff,
    * for as long as `discover` finds something.
    *
+   * @param answered Call it as each resource's request ends, so that a long batch is not taken for a hung one.
    * @returns A sentence for each resource that something holds, naming the holder where that can be looked up.
    */
-  remove(stage: string, resources: CloudResource[]): Promise<string[]>;
+  remove(stage: string, resources: CloudResource[], answered?: (resource: CloudResource) => void): Promise<string[]>;
   /** Frees connections. */
   close?(): void;
 }

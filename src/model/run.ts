@@ -148,6 +148,8 @@ export interface StepCall extends StateCall {
   firstCall: boolean;
   /** The grace period is over: answer with a diagnosis unless the step is done. */
   overdue: boolean;
+  /** The run already shows what blocks this step. */
+  blocked?: boolean;
 }
 
 export interface StepResult {

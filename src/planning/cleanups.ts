@@ -1,12 +1,11 @@
 import type { CleanupSession } from '../clouds/cleanup.ts';
+import type { OpenCleanup } from '../clouds/open.ts';
 import { badField, InputError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { Playbook } from '../model/plan.ts';
 import { type Step, TIER } from '../model/steps.ts';
 import { cleanupStepId } from '../model/views.ts';
 import type { WantedCleanup } from './scope.ts';
-
-export type OpenCleanup = (provider: string, scope: unknown) => Promise<CleanupSession>;
 
 type Planned = Pick<Playbook, 'cleanups' | 'cloud' | 'steps'>;
 
@@ -30,14 +29,14 @@ function stepsOf(provider: string, { stages, action }: CleanupSession, gracePeri
 export async function planCleanups(
   wanted: WantedCleanup[],
   open: OpenCleanup,
-  checkPermissions: boolean,
+  { checkPermissions, silenceMs }: { checkPermissions: boolean; silenceMs: number },
 ): Promise<Planned> {
   const planned: Planned = { cleanups: [], cloud: [], steps: [] };
   for (const { provider, scope, planningScope, gracePeriodMs } of wanted) {
     if (planned.cleanups.some((other) => other.provider === provider)) {
       throw badField('cleanups', `${provider} is named twice`);
     }
-    const session = await open(provider, planningScope ?? scope);
+    const session = await open(provider, planningScope ?? scope, silenceMs);
     try {
       const found = await Promise.all(session.stages.map(({ name }) => session.discover(name, [])));
       if (checkPermissions) await session.checkPermissions?.(found.flat());

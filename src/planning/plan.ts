@@ -1,6 +1,7 @@
-import { isCloud } from '../clouds/open.ts';
+import { isCloud, type OpenCleanup } from '../clouds/open.ts';
 import type { Kube } from '../kube/kube.ts';
 import { Reader } from '../kube/reader.ts';
+import { toMs } from '../model/duration.ts';
 import { BlockedError, badField } from '../model/errors.ts';
 import { describeTarget } from '../model/identity.ts';
 import { MARK } from '../model/outcomes.ts';
@@ -8,7 +9,7 @@ import type { ClusterInfo, Playbook } from '../model/plan.ts';
 import type { Request } from '../model/request.ts';
 import { spellingsIn } from '../model/spellings.ts';
 import { assemble, checkObjectLimit } from './assemble.ts';
-import { type OpenCleanup, planCleanups } from './cleanups.ts';
+import { planCleanups } from './cleanups.ts';
 import { findLeftovers, formerOwnersOf, type Predecessor } from './leftovers.ts';
 import { observe } from './observe.ts';
 import { checkWrites, refuseDenied } from './permissions.ts';
@@ -43,7 +44,10 @@ export async function makePlan(request: Request, planning: Planning): Promise<Pl
   const leftovers = predecessor ? await findLeftovers(reader, predecessor) : [];
   const [graph, cleanups] = await Promise.all([
     observe(reader, [...seeds, ...leftovers], []),
-    planCleanups([...(scope.cleanups ?? []), ...requested], planning.openCleanup, planning.checkPermissions),
+    planCleanups([...(scope.cleanups ?? []), ...requested], planning.openCleanup, {
+      checkPermissions: planning.checkPermissions,
+      silenceMs: toMs(request.gracePeriod),
+    }),
   ]);
 
   const formerOwners = predecessor && formerOwnersOf(predecessor, graph, reader);

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { tryEach } from '../clouds/batch.ts';
 import type { Cleanup, CleanupSession, CloudAccess, Found } from '../clouds/cleanup.ts';
+import type { CloudResource } from '../model/cloud.ts';
 import { parseFrom } from '../model/input.ts';
 
 const CONCURRENCY = 8;
@@ -8,7 +9,7 @@ const CONCURRENCY = 8;
 export interface CleanupContext<Scope> extends CloudAccess {
   /** The `scope` that the request gave, validated. */
   scope: Scope;
-  /** Fires when the run is paused or cancelled, or the worker stops. */
+  /** Fires when the run is paused or cancelled, the worker stops, or a call is given up as hung. */
   signal: AbortSignal;
 }
 
@@ -44,10 +45,14 @@ export function defineCleanup<Scope>(definition: CleanupDefinition<Scope>): Clea
     account: (await definition.account?.(context)) ?? '',
     stages: [{ name: 'resources', after: [] }],
     discover: async (stage) => (await definition.find(context)).map((found) => ({ ...found, stage })),
-    async remove(_, resources) {
-      const removeOne = async (resource: Found): Promise<void> => {
+    async remove(_, resources, answered) {
+      const removeOne = async (resource: CloudResource): Promise<void> => {
         context.signal.throwIfAborted();
-        await definition.remove(resource, context);
+        try {
+          await definition.remove(resource, context);
+        } finally {
+          answered?.(resource);
+        }
       };
       await tryEach(resources, removeOne, CONCURRENCY);
       return [];

@@ -27,7 +27,8 @@ async function call(run: Run, step: StepHead): Promise<(StepResult & { interrupt
   const deadline = run.state.deadlines[step.id];
   const leftMs = (deadline ?? Number.POSITIVE_INFINITY) - Date.now();
   const overdue = leftMs <= 0;
-  const waiting = deadline !== undefined && !overdue && !run.blockers.has(step.id);
+  const blocked = run.blockers.has(step.id);
+  const waiting = deadline !== undefined && !overdue && !blocked;
   const patienceMs = overdue ? 0 : waiting ? LONG_WAIT_MS : Math.min(graceOf(run, step), BRIEF_WAIT_MS);
   run.state.deadlines[step.id] ??= Date.now() + graceOf(run, step);
 
@@ -38,7 +39,7 @@ async function call(run: Run, step: StepHead): Promise<(StepResult & { interrupt
     timer.run(() => sleep(leftMs, { summary: 'Grace period' })).then(interrupt, () => {});
   }
   try {
-    const input = { ...state, step: step.id, patienceMs, overdue, firstCall: deadline === undefined };
+    const input = { ...state, step: step.id, patienceMs, overdue, blocked, firstCall: deadline === undefined };
     const result = await run.perform(step.type, input, step.summary, activity);
     run.errorsInARow = 0;
     return { ...result, interrupted: activity.consideredCancelled };

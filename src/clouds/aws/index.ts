@@ -1,7 +1,6 @@
 import { BlockedError } from '../../model/errors.ts';
 import { parseScope, stageNamed } from '../arguments.ts';
 import { tryEach } from '../batch.ts';
-
 import type { Cleanup, CleanupSession } from '../cleanup.ts';
 import { Clients } from './clients.ts';
 import { Credentials } from './credentials.ts';

@@ -1,6 +1,5 @@
 import { BlockedError } from '../../model/errors.ts';
 import { parseScope, stageNamed } from '../arguments.ts';
-
 import type { Cleanup } from '../cleanup.ts';
 import { type Context, enterAccount } from './account.ts';
 import { createClients } from './clients.ts';

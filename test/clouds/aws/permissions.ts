@@ -2,9 +2,10 @@ import { EC2 } from '@aws-sdk/client-ec2';
 import { beforeAll, expect, it } from 'vitest';
 import { dryRunning } from '../../../src/clouds/aws/dry-run.ts';
 import { aws, createAws } from '../../../src/clouds/aws/index.ts';
+import type { CloudResource } from '../../../src/model/cloud.ts';
 import { REGION } from '../../support/aws/cloud.ts';
 import { isChange } from '../../support/aws/fault-proxy.ts';
-import { buildFootprint } from '../../support/aws/footprint.ts';
+import { buildFootprint, type Footprint } from '../../support/aws/footprint.ts';
 import { standing } from '../../support/aws/standing.ts';
 import { discoverAll } from '../../support/run-cleanup.ts';
 import { cloud, open } from './harness.ts';
@@ -22,8 +23,8 @@ const isDryRun = ({ params }) => params.has('DryRun');
 const rehearsed = () => new Set(cloud.proxy.calls.filter(isDryRun).map(({ params }) => params.get('Action')));
 
 export function permissionTests() {
-  let footprint;
-  let planned;
+  let footprint: Footprint;
+  let planned: CloudResource[];
   beforeAll(async () => {
     footprint = await buildFootprint(cloud, 'rights');
   });

@@ -61,10 +61,13 @@ describe.concurrent('a cleanup whose call never returns', () => {
   });
 
   it('blocks the run if it hangs only later in the grace period, and can then be cancelled', async () => {
-    let calls = 0;
-    const { run } = await destroyWith('notify', {
-      run: () => (++calls > 1 ? never() : Promise.reject(new Error('503'))),
-    });
+    // A step's first call lasts 2 s. Later ones race the grace period.
+    let hangsAt = 0;
+    const remove = async () => {
+      hangsAt ||= Date.now() + 2500;
+      if (Date.now() > hangsAt) await never();
+    };
+    const { run } = await destroyWith('tenants', { find: () => ['stuck'], remove });
     expect(await blockersOf(run)).toMatchObject([{ cause: 'cleanup-timeout' }]);
     expect(await run.cancel()).toMatchObject({ phase: 'cancelled', cloud: [{ outcome: 'pending' }] });
   });

@@ -1,0 +1,85 @@
+import prettyMs from 'pretty-ms';
+import { cloudKey } from '../model/cloud.ts';
+import { BlockedError } from '../model/errors.ts';
+import { someOf } from '../model/text.ts';
+import type { Cleanup } from './cleanup.ts';
+
+/** A grace period of next to nothing must still leave time for an ordinary call. */
+const LEAST_SILENCE_MS = 5000;
+/** How long a call has to heed its signal, before a pause, a cancellation or a stopping worker goes on without it. */
+const LAST_WORD_MS = 2000;
+
+/** Gives up one session's calls once they are silent for too long, or ignore their signal. */
+class Watchdog {
+  /** The run's signal, which also fires when a call is given up. */
+  readonly signal: AbortSignal;
+  readonly #timedOut = new AbortController();
+  readonly #name: string;
+  readonly #silenceMs: number;
+
+  constructor(name: string, silenceMs: number, signal: AbortSignal) {
+    this.#name = name;
+    this.#silenceMs = Math.max(silenceMs, LEAST_SILENCE_MS);
+    this.signal = AbortSignal.any([signal, this.#timedOut.signal]);
+  }
+
+  /** `call` may restart the clock with `progressed`. */
+  async watch<Result>(doing: () => string, call: (progressed: () => void) => Promise<Result>): Promise<Result> {
+    const { signal } = this;
+    signal.throwIfAborted();
+    const givenUp = Promise.withResolvers<never>();
+    const expire = (): void => {
+      const error = this.#timeout(doing());
+      givenUp.reject(error);
+      this.#timedOut.abort(error);
+    };
+    // Node fires a longer timer at once.
+    const silence = setTimeout(expire, Math.min(this.#silenceMs, 2 ** 31 - 1));
+    let lastWord: NodeJS.Timeout | undefined;
+    const abandon = (): void => {
+      lastWord = setTimeout(() => givenUp.reject(signal.reason), LAST_WORD_MS);
+    };
+    signal.addEventListener('abort', abandon);
+    try {
+      return await Promise.race([givenUp.promise, call(() => silence.refresh())]);
+    } finally {
+      clearTimeout(silence);
+      clearTimeout(lastWord);
+      signal.removeEventListener('abort', abandon);
+    }
+  }
+
+  #timeout(doing: string): BlockedError {
+    return new BlockedError({
+      cause: 'cleanup-timeout',
+      message: `cleanup ${this.#name} has not answered for ${prettyMs(this.#silenceMs)}: ${doing}`,
+      fix: "See what it waits for, in the worker's log. If it is only slow, it needs a longer --grace-period.",
+    });
+  }
+}
+
+/** A user's cleanup may hang and ignore its signal. The built-in clouds put a timeout on each request instead. */
+export function watched(name: string, cleanup: Cleanup, silenceMs: number): Cleanup {
+  return {
+    async open(scope, access, signal) {
+      const dog = new Watchdog(name, silenceMs, signal);
+      const watch = <Result>(doing: string, call: () => Promise<Result>) => dog.watch(() => doing, call);
+      const session = await watch('opening', () => cleanup.open(scope, access, dog.signal));
+      const { account, stages, action } = session;
+      return {
+        ...{ account, stages, action },
+        discover: (stage, known) => watch(`listing ${stage}`, () => session.discover(stage, known)),
+        checkPermissions: (planned) => watch('checking permissions', async () => session.checkPermissions?.(planned)),
+        remove(stage, resources) {
+          const unanswered = new Set(resources.map(cloudKey));
+          const remove = (progressed: () => void): Promise<string[]> =>
+            session.remove(stage, resources, (resource) => {
+              if (unanswered.delete(cloudKey(resource))) progressed();
+            });
+          return dog.watch(() => `${action ? 'running' : 'removing'} ${someOf([...unanswered])}`, remove);
+        },
+        close: () => session.close?.(),
+      };
+    },
+  };
+}
