@@ -1,9 +1,7 @@
-import { statSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { HypershiftPlatform } from '../model/hypershift.ts';
+import { CREDENTIAL_FILES, credentialOption } from './credential-flags.ts';
 import { withExamples } from './options.ts';
-
-type Flags = Record<string, unknown>;
 
 const GO_UNITS_MS = { ns: 1e-6, us: 1e-3, µs: 1e-3, μs: 1e-3, ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 const GO_TERM = /(\d+\.?\d*|\.\d+)(ns|[uµμ]s|ms|s|m|h)/g;
@@ -20,27 +18,9 @@ function goBoolean(value: string): boolean {
   return /^[1t]/i.test(value);
 }
 
-/** The engine reads the file at every step, in another process, so a pipe or a descriptor will not do. */
-function lastingFile(path: string): string {
-  if (!path) return path;
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats) throw new InvalidArgumentError('There is no such file.');
-  if (stats.isFile() && !/^\/(dev\/(fd\/|stdin)|proc\/self\/)/.test(path)) return path;
-  throw new InvalidArgumentError('Give a regular file: it is read for as long as the run lasts.');
-}
-
 const text = (name: string, help: string): Option => new Option(`--${name} <value>`, help);
 const toggle = (name: string, help: string): Option => new Option(`--${name} [bool]`, help).argParser(goBoolean);
 const duration = (name: string, help: string): Option => new Option(`--${name} <duration>`, help).argParser(goDuration);
-
-const CREDENTIAL_FILES = {
-  'aws-creds': 'an AWS shared credentials or config file',
-  'sts-creds': 'the output of aws sts get-session-token; needs --role-arn',
-  'vpc-owner-aws-creds': 'AWS credentials of the account that owns a shared VPC',
-  'azure-creds': "an Azure service principal's credentials, as JSON or YAML",
-};
-const file = (name: string): Option =>
-  new Option(`--${name} <file>`, CREDENTIAL_FILES[name as 'aws-creds']).argParser(lastingFile);
 
 const commonOptions = (): Option[] => [
   text('name', "the HostedCluster's name (required); --namespace defaults to clusters"),
@@ -57,15 +37,15 @@ const platformOptions = (): Record<HypershiftPlatform, Option[]> => ({
     text('base-domain-prefix', "once the HostedCluster is gone: a prefix, or none (default: the cluster's name)"),
     toggle('preserve-iam', 'keep the roles, the instance profile and the OIDC provider'),
     duration('aws-infra-grace-period', 'replaces --grace-period for the AWS stages, unless it is 0'),
-    file('aws-creds'),
-    file('sts-creds'),
+    credentialOption('aws-creds'),
+    credentialOption('sts-creds'),
     text('secret-creds', "a Secret with AWS keys, in the HostedCluster's namespace; needs --role-arn"),
     text('role-arn', 'the role to assume'),
-    file('vpc-owner-aws-creds'),
+    credentialOption('vpc-owner-aws-creds'),
     toggle('private-zones-in-cluster-account', "a shared VPC's hosted zones are in the cluster's account"),
   ],
   azure: [
-    file('azure-creds'),
+    credentialOption('azure-creds'),
     text('dns-zone-rg-name', 'the resource group of the public DNS zone (required)'),
     text('location', 'only recorded (default: eastus)'),
     text('resource-group-name', "the main resource group (default: the HostedCluster's, else NAME-INFRA_ID)"),
@@ -87,17 +67,6 @@ const platformOptions = (): Record<HypershiftPlatform, Option[]> => ({
   gcp: [],
   openstack: [],
 });
-
-/** The credential files among a command's flags, as the client takes them. */
-export function credentialFilesOf(flags: object): Record<string, string> {
-  const paths = Object.keys(CREDENTIAL_FILES).map((name) => [name, (flags as Flags)[file(name).attributeName()]]);
-  return Object.fromEntries(paths.filter(([, path]) => path));
-}
-
-export function withCredentialFlags(command: Command): Command {
-  for (const name of Object.keys(CREDENTIAL_FILES)) command.addOption(file(name));
-  return command;
-}
 
 const EXAMPLE_FLAGS: Record<string, string> = {
   aws: ' --aws-creds ~/.aws/credentials',

@@ -43,6 +43,8 @@ export function printEvent(type: string, fields: object): void {
   printJson({ timestamp: new Date().toISOString().replace(/\.\d+/, ''), type, ...fields }, 0);
 }
 
+export const header = (...titles: string[]): Span[] => titles.map((title) => ['bold', title]);
+
 /** Pads each column to its widest cell. */
 export function table(rows: Span[][], indent = ''): Line[] {
   const textOf = (span: Span): string => printable(typeof span === 'string' ? span : span[1]);

@@ -8,7 +8,8 @@ import {
   NoKubeconfigError,
   pinContext,
 } from '../kube/kubeconfig.ts';
-import { badField, InputError } from '../model/errors.ts';
+import { InputError } from '../model/errors.ts';
+import { needsSharedTemporal } from '../model/profiles.ts';
 import type { Request } from '../model/request.ts';
 import type { Runs } from '../temporal/runs.ts';
 
@@ -104,8 +105,7 @@ export class Backend {
     const { kubeconfig, context, ignoreKubeconfig } = this.#options;
     if (!this.shared) {
       const named = Object.entries({ profile, cloudProfile }).find(([, name]) => name && name !== 'default');
-      if (named)
-        throw badField(named[0], `profiles belong to the workers of a shared Temporal, and none is configured`);
+      if (named) throw needsSharedTemporal(named[0]);
       return this.localConfig();
     }
     if (kubeconfig || context) return this.localConfig();

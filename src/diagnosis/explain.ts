@@ -17,7 +17,7 @@ import { unreadable } from './causes/unreadable.ts';
 import { volumeBound } from './causes/volume-bound.ts';
 import { volumeUnreclaimed } from './causes/volume-unreclaimed.ts';
 import { CRD_FINALIZER, finalizersOf, NAMESPACE_FINALIZER } from './contents.ts';
-import { type Descend, excerpt, type FinalizerCause, type Inquiry, NOT_DELETED } from './inquiry.ts';
+import { type Descend, excerpt, type FinalizerCause, type Inquiry, NOT_DELETED, originOf } from './inquiry.ts';
 
 const MOST_BRANCHES = 3;
 const MOST_FINALIZERS = 4;
@@ -70,9 +70,8 @@ async function whileLive(inquiry: Inquiry, item: Item, descend: Descend, failure
     const blockers = await check();
     if (blockers.length > 0) return blockers;
   }
-  const made = `it was created at ${item.body?.metadata.creationTimestamp} by ${item.manager ?? 'an unknown manager'}`;
   const tried = failure && `; the last error was: ${excerpt(failure)}`;
-  return sawOnly(inquiry, item, NOT_DELETED, `is not being deleted: ${made}${tried}`);
+  return sawOnly(inquiry, item, NOT_DELETED, `is not being deleted: it was ${originOf(item)}${tried}`);
 }
 
 /** The chain from one object down to its deepest blockers. Empty if the object is gone. */

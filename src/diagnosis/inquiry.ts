@@ -63,6 +63,9 @@ export class Inquiry {
   }
 }
 
+export const originOf = ({ body, manager = 'an unknown manager' }: Item): string =>
+  `created at ${body?.metadata.creationTimestamp} by ${manager}`;
+
 export const NOT_DELETED = 'not-deleted';
 
 const saysLittle = ({ cause }: Blocker): number => Number(cause === NOT_DELETED || cause === 'more');

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import type { AccessSource } from '../activities/environment.ts';
 import { BlockedError, InputError, TransientError, UnknownRunError } from '../model/errors.ts';
-import { isFinal } from '../model/phase.ts';
+import { isFinal, PHASES } from '../model/phase.ts';
 import type { Request } from '../model/request.ts';
 import type { Decision } from '../model/run.ts';
 import { spellingsIn } from '../model/spellings.ts';
@@ -60,9 +60,7 @@ export class EmbeddedRuns {
   async sweep(): Promise<number> {
     const held = this.#grants.runs.filter((run) => !this.#starting.has(run));
     if (held.length === 0) return this.#starting.size;
-    const { runs } = await this.#runs.list({
-      phases: ['planning', 'awaiting-approval', 'holding', 'running', 'blocked', 'paused'],
-    });
+    const { runs } = await this.#runs.list({ phases: PHASES.filter((phase) => !isFinal(phase)) });
     const open = new Set(runs.map(({ run }) => run));
     // Lists lag behind, so each one that is missing is asked about.
     for (const run of held.filter((each) => !open.has(each))) {

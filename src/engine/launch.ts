@@ -2,7 +2,8 @@ import { spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import type { Env } from '../kube/kubeconfig.ts';
-import { UnavailableError } from '../model/errors.ts';
+import { Duration } from '../model/duration.ts';
+import { InputError, UnavailableError } from '../model/errors.ts';
 import type { Home } from './home.ts';
 import { findProgram } from './programs.ts';
 import type { StartUp } from './protocol.ts';
@@ -23,6 +24,8 @@ const INHERITED = [
 
 /** Starts the engine in the background. Returns once it is up, or another has been found to hold its place. */
 export async function launchEngine(home: Home, env: Env, onNotice?: (line: string) => void): Promise<void> {
+  if (env.WINDDOWN_IDLE_TIMEOUT && !Duration.safeParse(env.WINDDOWN_IDLE_TIMEOUT).success)
+    throw new InputError('WINDDOWN_IDLE_TIMEOUT: must be a duration with a unit, such as 10m');
   const program = await findProgram('temporal', onNotice);
   if ((statSync(home.log, { throwIfNoEntry: false })?.size ?? 0) > MOST_LOG_BYTES)
     renameSync(home.log, `${home.log}.1`);

@@ -1,6 +1,7 @@
 import type { Blocker } from '../model/blocker.ts';
 import type { Outcome } from '../model/outcomes.ts';
 import type { Status } from '../model/receipt.ts';
+import { shortName } from '../model/ref.ts';
 import type { Timeline, TimelineEntry } from '../model/timeline.ts';
 import { renderGantt } from './gantt.ts';
 import { html, type Markup } from './markup.ts';
@@ -78,7 +79,7 @@ function receiptSection({ objects, cloud, notes }: Status): Markup {
 ${notes.map((note) => html`<p><span class="forced">Note:</span> ${note}</p>`)}
 ${outcomeTable(objects, {
   Kind: ({ kind }) => kind,
-  Name: ({ namespace, name }) => (namespace ? `${namespace}/${name}` : name),
+  Name: shortName,
   Wave: ({ wave, action }) => (action === 'keep' ? undefined : wave),
   Reason: ({ reason }) => reason,
 })}

@@ -1,4 +1,3 @@
-import prettyMs from 'pretty-ms';
 import type { Blocker } from '../model/blocker.ts';
 import { InputError } from '../model/errors.ts';
 import type { Phase } from '../model/phase.ts';
@@ -13,7 +12,7 @@ import type { RunExport } from './format.ts';
 import { openParcel } from './receipt.ts';
 import { type TracedMove, traceReplay } from './replayer.ts';
 import { toTimeline } from './timeline.ts';
-import { describeDecision } from './wording.ts';
+import { describeDecision, duration } from './wording.ts';
 
 /** One thing that the workflow decided. */
 export interface ReplayStep {
@@ -75,7 +74,7 @@ function describe({ move, state, answer }: TracedMove): Pick<ReplayStep, 'title'
     }
     case 'timer': {
       const outcome = answer && (answer.cancelled ? 'ended early' : 'ran out');
-      return { title: `${move.summary ?? 'Timer'} (${prettyMs(move.durationMs, { unitCount: 2 })})`, outcome };
+      return { title: `${move.summary ?? 'Timer'} (${duration(move.durationMs)})`, outcome };
     }
     case 'decision':
       return { title: `${describeDecision(move.decision)}, asked by ${move.decision.by}`, error };

@@ -5,7 +5,7 @@ import { groupOf } from './ref.ts';
 import { type Request, SCOPE_OPTIONS } from './request.ts';
 import { type Kinds, kindOf, splitRef } from './spellings.ts';
 import type { ManifestObject, Target } from './targets.ts';
-import { count } from './text.ts';
+import { count, someOf } from './text.ts';
 
 export const fingerprint = (value: unknown, length = 16): string =>
   hash('sha256', JSON.stringify(value), 'hex').slice(0, length);
@@ -81,10 +81,8 @@ export function describeTarget(target: Target, cluster: ClusterInfo): string {
       return count(target.objects.length, 'manifest') + describeFiles(target.objects);
     case 'selector':
       return `${target.kinds ? `${target.kinds.join().slice(0, 200)} ` : ''}-l ${target.selector.slice(0, 200)} ${target.allNamespaces ? 'in all namespaces' : `in ${namespace}`}`;
-    case 'objects': {
-      const more = target.refs.length > 3 ? ` and ${target.refs.length - 3} more` : '';
-      return `${target.refs.slice(0, 3).join(' ')}${more} in ${namespace}`;
-    }
+    case 'objects':
+      return `${someOf(target.refs)} in ${namespace}`;
     case 'appmesh':
       return `appmesh ${target.name}`;
     default:

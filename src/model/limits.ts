@@ -3,6 +3,8 @@ export const LIMITS = {
   objects: 100_000,
   cloudResources: 3_000,
   manifestBytes: 64 * 2 ** 20,
+  /** Just under the longest string that Node can hold. */
+  historyBytes: 500 * 2 ** 20,
   /** Empty ones count: charts render many. */
   yamlDocuments: 500_000,
   yamlAliases: 10_000,

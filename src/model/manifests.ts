@@ -11,6 +11,9 @@ type Mapping = Record<string, unknown>;
 const isMapping = (value: unknown): value is Mapping =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
+/** `$APP`, `${APP}`, `$(APP)`, `{{ app }}` or `<app>`. */
+const PLACEHOLDER = /\$[\w{(]|\{\{|<.*>/;
+
 function decisive(values: unknown): Record<string, string> | undefined {
   if (!isMapping(values)) return undefined;
   const found = KEPT_KEYS.filter((key) => values[key] != null && typeof values[key] !== 'object');
@@ -42,8 +45,21 @@ function toManifestObject(document: Mapping, source: string): ManifestObject {
   return object;
 }
 
-/** Reduces manifests to names and markers. Bodies, which may hold secrets, go no further than here. */
-export function parseManifests(text: string, file: string): ManifestObject[] {
+/** Slips that no cluster would have accepted, and that would otherwise pass unnoticed. */
+function refuseSlips({ metadata }: Mapping, { apiVersion, name, source }: ManifestObject): void {
+  // It would be absent, and the run would succeed. Only RBAC objects can have such names.
+  if (PLACEHOLDER.test(name.slice(0, 253)) && !apiVersion.startsWith('rbac.'))
+    throw new InputError(`${source}: "${name}" is a placeholder, not a name: render the template first`);
+  // `key:value` without its space is one string, and would hide a keep marker.
+  const field = ['labels', 'annotations'].find((each) => !isMapping((metadata as Mapping)[each] ?? {}));
+  if (field) throw new InputError(`${source}: metadata.${field} must be a mapping, with a space after each colon`);
+}
+
+/**
+ * Reduces manifests to names and markers. Bodies, which may hold secrets, go no further than here.
+ * `recorded` text is a tool's own record, which nobody can mend: a release that failed on a slip must still be removable.
+ */
+export function parseManifests(text: string, file: string, { recorded = false } = {}): ManifestObject[] {
   const objects: ManifestObject[] = [];
   // Aliases can put one list in another many times over, or in itself.
   const seen = new WeakSet<object>();
@@ -56,8 +72,11 @@ export function parseManifests(text: string, file: string): ManifestObject[] {
     } else if (typeof value.kind === 'string' && value.kind.endsWith('List') && 'items' in value) {
       const itemKind = value.kind.slice(0, -'List'.length);
       visit(value.items ?? [], source, itemKind ? { apiVersion: value.apiVersion, kind: itemKind } : undefined);
-    } else if (objects.push(toManifestObject({ ...inherited, ...value }, source)) > LIMITS.objects) {
-      throw new InputError(`${file}: more than the limit of ${LIMITS.objects} objects`);
+    } else {
+      const object = toManifestObject({ ...inherited, ...value }, source);
+      if (!recorded) refuseSlips(value, object);
+      if (objects.push(object) > LIMITS.objects)
+        throw new InputError(`${file}: more than the limit of ${LIMITS.objects} objects`);
     }
   };
   for (const { value, source } of eachDocument(text, file)) visit(value, source);

@@ -1,3 +1,4 @@
+import { badField, type InputError } from './errors.ts';
 import type { Request } from './request.ts';
 
 /** The worker's own cluster, or its own environment. */
@@ -27,3 +28,6 @@ export function fieldOutside(limits: ProfileLimits, used: Profiles): keyof Profi
   if (used.cloudProfile && limits.cloudProfiles?.includes(used.cloudProfile) === false) return 'cloudProfile';
   return undefined;
 }
+
+export const needsSharedTemporal = (field: string): InputError =>
+  badField(field, 'profiles belong to the workers of a shared Temporal, and none is configured');

@@ -36,6 +36,8 @@ export function splitName(given: string): { spelling?: string; name?: string } {
   return { spelling, name };
 }
 
+export const shortName = ({ namespace, name }: ObjectName): string => (namespace ? `${namespace}/${name}` : name);
+
 /** `Deployment shop/web`, for people. */
 export const describe = ({ kind, namespace, name }: Omit<ObjectName, 'group'>): string =>
   `${kind} ${namespace ? `${namespace}/` : ''}${name}`;

@@ -110,6 +110,13 @@ function refuseAliasExpansion(events: Event[], batch: string, locate: Locate): v
   }
 }
 
+/** The usual marks of text that was copied from a page. The parser's own reason does not name them. */
+function pastingHint(batch: string, position: number): string {
+  const near = batch.slice(Math.max(position - 200, 0), position + 200);
+  if (/:\u00a0|^ *\u00a0/m.test(near)) return '. There is a no-break space nearby: replace it with a plain one';
+  return /^```/m.test(near) ? ". Remove Markdown's code fence" : '';
+}
+
 /**
  * The non-empty documents of YAML or JSON text.
  * Unless `uniqueKeys` is set, the last of a repeated key wins, as in kubectl. Charts often render one.
@@ -146,7 +153,9 @@ export function* eachDocument(
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
       // The reason alone: the snippet in the full message could show a secret.
-      throw new InputError(`${error.mark ? locate(error.mark.position) : file}: not valid YAML: ${error.reason}`);
+      const { mark, reason } = error;
+      if (!mark) throw new InputError(`${file}: not valid YAML: ${reason}`);
+      throw new InputError(`${locate(mark.position)}: not valid YAML: ${reason}${pastingHint(batch, mark.position)}`);
     }
   }
 }

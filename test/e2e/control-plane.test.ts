@@ -1,13 +1,8 @@
 import { expect, inject, test } from 'vitest';
+import { configMapIn as configMap } from '../support/builders.ts';
 import { connect, eventually } from '../support/cluster.ts';
 
 const cluster = connect(inject('controlPlane'));
-
-const configMap = (namespace, name, metadata = {}) => ({
-  apiVersion: 'v1',
-  kind: 'ConfigMap',
-  metadata: { name, namespace, ...metadata },
-});
 
 test.concurrent('the garbage collector deletes the dependents of a deleted owner', async () => {
   const namespace = await cluster.namespace();

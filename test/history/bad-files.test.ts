@@ -1,5 +1,9 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { loadHistory } from '../../src/cli/history-source.ts';
 import { parseExport } from '../../src/history/format.ts';
 import { renderPage } from '../../src/history/page.ts';
 import { replay } from '../../src/history/replay.ts';
@@ -88,4 +92,11 @@ it.concurrent.for([
 it.concurrent.for(['missing.json', '.'])('history exits 2 for the path %s', async (path) => {
   const { code, stderr } = await offline.run(['history', path]);
   expect([code, stderr]).toEqual([2, expect.stringContaining(path)]);
+});
+
+it('reads a file that was saved with a byte-order mark', async ({ onTestFinished }) => {
+  const path = join(tmpdir(), `winddown-${crypto.randomUUID()}.json`);
+  writeFileSync(path, `\uFEFF${whole}`);
+  onTestFinished(() => rmSync(path));
+  expect(await loadHistory(path)).toEqual(parseExport(whole));
 });

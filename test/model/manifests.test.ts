@@ -39,9 +39,24 @@ it.each([
   [yaml('a') + yaml('b'), 'app.yaml:7: a second metadata in one document: separate objects with ---'],
   [yaml('../secrets/a'), 'app.yaml:1: "../secrets/a" is not a Kubernetes name'],
   [`${yaml('a')}---\nError: chart not found\n`, 'app.yaml:6: apiVersion is missing'],
+  [yaml('$APP-web'), 'app.yaml:1: "$APP-web" is a placeholder'],
+  [yaml('"{{ .Release.Name }}"'), 'is a placeholder'],
+  [yaml('<name>'), 'is a placeholder'],
+  [`${yaml('a')}  labels:\n    winddown.dev/keep:true`, 'app.yaml:1: metadata.labels must be a mapping'],
+  [yaml('a').replace('kind: ', 'kind:\u00a0'), 'a no-break space'],
+  [`\`\`\`yaml\n${yaml('a')}\`\`\``, 'code fence'],
   ['just words', 'app.yaml:1: not a Kubernetes object'],
 ])('rejects %j', (text, message) => {
   expect(() => read(text)).toThrow(message);
+});
+
+it('reads the record of a release that failed on a placeholder', () => {
+  expect(parseManifests(yaml('$APP'), 'record', { recorded: true })).toMatchObject([{ name: '$APP' }]);
+});
+
+it('takes any name of an RBAC object, as the cluster does', () => {
+  const role = { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'Role', metadata: { name: '$team <a>' } };
+  expect(read(JSON.stringify(role))).toMatchObject([{ name: '$team <a>' }]);
 });
 
 it('takes nothing of a body, not even into an error', () => {

@@ -35,6 +35,8 @@ export const claimSpec = (more: object = {}) => ({
 
 export const namespace = kind('v1', 'Namespace');
 export const configMap = kind('v1', 'ConfigMap');
+export const configMapIn = (namespace: string | undefined, name: string, fields: Fields = {}) =>
+  configMap(name, { namespace, ...fields });
 export const secret = kind('v1', 'Secret');
 export const serviceAccount = kind('v1', 'ServiceAccount');
 export const role = kind(`${RBAC}/v1`, 'Role');

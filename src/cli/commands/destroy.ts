@@ -3,10 +3,11 @@ import type { Snapshot, Status, Winddown } from '../../client.ts';
 import { InputError } from '../../model/errors.ts';
 import type { Request } from '../../model/request.ts';
 import { confirm, openKeyboard } from '../confirm.ts';
+import { credentialFilesOf } from '../credential-flags.ts';
 import type { EventStream } from '../events.ts';
 import { exitCodeOf } from '../exit.ts';
 import { conclude, follow } from '../follow.ts';
-import { addHypershiftCommand, credentialFilesOf } from '../hypershift.ts';
+import { addHypershiftCommand } from '../hypershift.ts';
 import {
   type ClusterFlags,
   type OutputFlags,

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { RunHandle } from '../../client.ts';
-import { credentialFilesOf, withCredentialFlags } from '../hypershift.ts';
+import { credentialFilesOf, withCredentialFlags } from '../credential-flags.ts';
 import {
   type ClusterFlags,
   type OutputFlags,

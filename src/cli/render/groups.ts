@@ -1,9 +1,8 @@
 import type { ObjectName } from '../../model/ref.ts';
+import { shortName } from '../../model/ref.ts';
 
 /** Up to this many objects of one kind are each given a line. */
 export const FEW = 5;
-
-export const shortName = ({ namespace, name }: ObjectName): string => (namespace ? `${namespace}/${name}` : name);
 
 export const abridged = (names: string[], most: number): string =>
   names.slice(0, most).join(', ') + (names.length > most ? `, +${names.length - most} more` : '');

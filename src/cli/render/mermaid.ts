@@ -1,6 +1,7 @@
 import type { Plan, PlannedObject } from '../../model/plan.ts';
+import { shortName } from '../../model/ref.ts';
 import type { Line } from '../terminal.ts';
-import { byKind, FEW, shortName } from './groups.ts';
+import { byKind, FEW } from './groups.ts';
 import { wavesOf } from './plan.ts';
 
 /** Anything that Mermaid could read as syntax becomes a character entity. */

@@ -1,8 +1,8 @@
 import type { Plan, PlannedObject } from '../../model/plan.ts';
-import { kindKey } from '../../model/ref.ts';
+import { kindKey, shortName } from '../../model/ref.ts';
 import { count, unreadName } from '../../model/text.ts';
 import { type Line, type Span, table } from '../terminal.ts';
-import { abridged, byKind, FEW, shortName, someNames } from './groups.ts';
+import { abridged, byKind, FEW, someNames } from './groups.ts';
 
 const VERBS = {
   delete: ['red', 'delete'],

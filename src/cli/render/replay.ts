@@ -2,7 +2,7 @@ import { dump } from 'js-yaml';
 import type { ReplayReport, ReplayStep } from '../../history/replay.ts';
 import { offset } from '../../history/wording.ts';
 import { count } from '../../model/text.ts';
-import { type Line, type Span, table } from '../terminal.ts';
+import { header, type Line, type Span, table } from '../terminal.ts';
 import { renderBlockers } from './blockers.ts';
 import { renderOutcomes } from './status.ts';
 
@@ -25,7 +25,7 @@ function renderSteps({ steps, startedAt }: ReplayReport): Line[] {
       ...(error && !repeated ? [['', '', '', ['red', `  ${error}`]] satisfies Span[]] : []),
     ];
   };
-  return table([['#', 'AT', 'STEP', 'DECISION'].map((title): Span => ['bold', title]), ...steps.flatMap(rowsOf)]);
+  return table([header('#', 'AT', 'STEP', 'DECISION'), ...steps.flatMap(rowsOf)]);
 }
 
 function renderFailure({ number, step, title, input, error, blockers }: NonNullable<ReplayReport['failure']>): Line[] {

@@ -1,17 +1,18 @@
-import prettyMs from 'pretty-ms';
+import { duration } from '../../history/wording.ts';
 import { OUTCOMES } from '../../model/outcomes.ts';
 import type { Phase } from '../../model/phase.ts';
 import type { Progress, RunSummary, Status } from '../../model/receipt.ts';
-import { type Line, type Span, table } from '../terminal.ts';
+import { shortName } from '../../model/ref.ts';
+import { header, type Line, type Span, table } from '../terminal.ts';
 import { renderBlockers } from './blockers.ts';
-import { byKind, FEW, kindCounts, shortName, someNames } from './groups.ts';
+import { byKind, FEW, kindCounts, someNames } from './groups.ts';
 
 const COLOURS = { succeeded: 'green', failed: 'red', refused: 'red', cancelled: 'yellow', blocked: 'yellow' } as const;
 
 const phaseSpan = (phase: Phase): Span => [['bold', COLOURS[phase as keyof typeof COLOURS] ?? 'cyan'], phase];
 
 const tookOf = ({ startedAt, finishedAt }: RunSummary): string =>
-  prettyMs(Math.max((finishedAt ? Date.parse(finishedAt) : Date.now()) - Date.parse(startedAt), 0), { unitCount: 2 });
+  duration((finishedAt ? Date.parse(finishedAt) : Date.now()) - Date.parse(startedAt));
 
 function nextMove({ phase, run, digest, holdUntil }: RunSummary): string | undefined {
   if (phase === 'awaiting-approval') return `winddown approve ${run} --digest ${digest}`;
@@ -71,7 +72,7 @@ export function renderStatus(status: Status, withObjects = true): Line[] {
 }
 
 export function renderRuns(runs: RunSummary[]): Line[] {
-  const header = ['RUN', 'PHASE', 'STARTED', 'TOOK', 'CLUSTER', 'TARGET'].map((title): Span => ['bold', title]);
+  const titles = header('RUN', 'PHASE', 'STARTED', 'TOOK', 'CLUSTER', 'TARGET');
   const rows = runs.map((each) => [
     each.run,
     phaseSpan(each.phase),
@@ -80,5 +81,5 @@ export function renderRuns(runs: RunSummary[]): Line[] {
     each.cluster.name,
     each.target,
   ]);
-  return table([header, ...rows]);
+  return table([titles, ...rows]);
 }

@@ -1,6 +1,6 @@
 import { duration, offset, remarkOf, titleOf } from '../../history/wording.ts';
 import type { Timeline, TimelineEntry } from '../../model/timeline.ts';
-import { type Line, type Span, table } from '../terminal.ts';
+import { header, type Line, type Span, table } from '../terminal.ts';
 import { renderStatus } from './status.ts';
 
 const COLOURS = {
@@ -35,6 +35,6 @@ export function renderTimeline({ entries, receipt, until }: Timeline): Line[] {
       ...causesOf(blockers).map((cause) => ['', '', '', cause]),
     ];
   });
-  const header = ['AT', 'TOOK', 'WHAT', `since ${receipt.startedAt}`].map((title): Span => ['bold', title]);
-  return [...table([header, ...rows]), [], ...renderStatus({ ...receipt, finishedAt: receipt.finishedAt ?? until })];
+  const titles = header('AT', 'TOOK', 'WHAT', `since ${receipt.startedAt}`);
+  return [...table([titles, ...rows]), [], ...renderStatus({ ...receipt, finishedAt: receipt.finishedAt ?? until })];
 }

@@ -4,7 +4,7 @@ import { describe, nameKey } from '../../model/ref.ts';
 import { address } from '../../model/text.ts';
 import { claimKey, gitOpsClaims, inventoryOf } from '../../planning/gitops.ts';
 import { selfHeals } from '../../planning/rules/gitops.ts';
-import type { Inquiry } from '../inquiry.ts';
+import { type Inquiry, originOf } from '../inquiry.ts';
 
 const GIT_OPS = [
   { group: 'kustomize.toolkit.fluxcd.io', kind: 'Kustomization' },
@@ -32,8 +32,7 @@ export async function recreated(inquiry: Inquiry, item: Item): Promise<Blocker[]
   const lists = await Promise.all((gitOpsClaims(top).length > 0 ? GIT_OPS : []).map((kind) => inquiry.list(kind)));
   const manager = lists.flatMap((items) => items ?? []).find((each) => restores(each, top)) ?? top;
   if (manager === item) return [];
-  const made = `created at ${item.body?.metadata.creationTimestamp} by ${item.manager ?? 'an unknown manager'}`;
-  const message = `${describe(item)} (${made}) is put back by ${describe(manager)} whenever it is deleted`;
+  const message = `${describe(item)} (${originOf(item)}) is put back by ${describe(manager)} whenever it is deleted`;
   if (manager !== top) {
     return [{ cause: 'recreated', message, fix: `Remove ${describe(top)} from Git, or suspend the ${manager.kind}.` }];
   }

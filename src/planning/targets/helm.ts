@@ -53,7 +53,7 @@ function releaseOf({ annotations }: Item, namespace: string): string | undefined
 async function findObjects(reader: Reader, revisions: Revision[], name: string, namespace: string): Promise<Scope> {
   const own = `${namespace}/${name}`;
   const wanted = revisions.flatMap(({ record, release }) =>
-    parseManifests(release.manifest ?? '', `the manifest in ${describe(record)}`).map((object) => ({
+    parseManifests(release.manifest ?? '', `the manifest in ${describe(record)}`, { recorded: true }).map((object) => ({
       name: locate(reader, object, namespace),
       via: 'named' as const,
       reason: `in revision ${revisionOf(record)} of release ${name}`,

@@ -2,17 +2,14 @@ import pMap from 'p-map';
 import { expect, it, onTestFinished } from 'vitest';
 import { Winddown } from '../../../src/client.ts';
 import { replay } from '../../../src/history/replay.ts';
+import { configMapIn } from '../../support/builders.ts';
 import { cluster, eventually, user } from '../../support/e2e.ts';
 
 const FINALIZER = 'example.com/hold';
 
 it('stays one run across executions: blocked, paged, listed, steered and followed', async () => {
   const namespace = await cluster.namespace();
-  const configMap = (name, finalizers = []) => ({
-    apiVersion: 'v1',
-    kind: 'ConfigMap',
-    metadata: { name, namespace, finalizers, labels: { app: 'long' } },
-  });
+  const configMap = (name, finalizers = []) => configMapIn(namespace, name, { finalizers, labels: { app: 'long' } });
   const objects = [configMap('held', [FINALIZER]), ...Array.from({ length: 120 }, (_, n) => configMap(`free-${n}`))];
   await pMap(objects, (object) => cluster.create(object), { concurrency: 16 });
 

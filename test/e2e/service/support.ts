@@ -4,6 +4,7 @@ import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { dump } from 'js-yaml';
+import { configMapIn } from '../../support/builders.ts';
 import { cluster, controlPlane, eventually, unique, user } from '../../support/e2e.ts';
 import { BIN, type Env } from '../../support/sandbox.ts';
 
@@ -19,7 +20,7 @@ export function yamlFile(content: object) {
 }
 
 export const configMap = (namespace: string, metadata = {}) =>
-  cluster.create({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: unique('map'), namespace, ...metadata } });
+  cluster.create(configMapIn(namespace, unique('map'), metadata));
 
 export const release = (object) => cluster.patch(object, { metadata: { finalizers: null } });
 

@@ -1,6 +1,16 @@
 import { describe, expect, it } from 'vitest';
 import { cluster, destroy, eventually, fieldOf, user } from '../../support/e2e.ts';
-import { ALL_DELETED, destroyAs, gatedApp, HOLD, oneObject, proxied, receiptOf, userWith } from './fixtures.ts';
+import {
+  ALL_DELETED,
+  destroyAs,
+  gatedApp,
+  HOLD,
+  oneObject,
+  proxied,
+  receiptOf,
+  tokenWith,
+  userWith,
+} from './fixtures.ts';
 
 it.concurrent('after the grace period a run is blocked, and goes on by itself once that clears', async () => {
   const app = await gatedApp();
@@ -55,14 +65,7 @@ describe.concurrent('a denial names the verb and the object', () => {
 
   it('a permission that is missing from the start refuses the run', async () => {
     const { namespace, object, target } = await oneObject();
-    await cluster.create({
-      apiVersion: 'rbac.authorization.k8s.io/v1',
-      kind: 'RoleBinding',
-      metadata: { name: 'view', namespace },
-      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'system:aggregate-to-view' },
-      subjects: [{ kind: 'ServiceAccount', name: 'viewer', namespace }],
-    });
-    const token = await cluster.serviceAccountToken(namespace, 'viewer');
+    const token = await tokenWith('system:aggregate-to-view', namespace);
 
     const { code, json } = await destroyAs(userWith({ KUBECONFIG: cluster.kubeconfigFor({ token }) }), ...target);
 

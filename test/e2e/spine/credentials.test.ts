@@ -18,6 +18,7 @@ import {
   oneObject,
   ownEngine,
   receiptOf,
+  tokenWith,
   userWith,
 } from './fixtures.ts';
 
@@ -99,19 +100,11 @@ describe.concurrent('an exec plugin', () => {
 
 it.concurrent('a token file is read again when its token is turned down', async () => {
   const app = await gatedApp();
-  const { namespace } = app;
-  await cluster.create({
-    apiVersion: 'rbac.authorization.k8s.io/v1',
-    kind: 'RoleBinding',
-    metadata: { name: 'admin', namespace },
-    roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'cluster-admin' },
-    subjects: [{ kind: 'ServiceAccount', name: 'robot', namespace }],
-  });
   const tokenFile = fileOf('not-yet-valid\n');
   const robot = userWith({ KUBECONFIG: kubeconfigWith({ tokenFile }) });
   expect((await destroyAs(robot, ...app.target)).code).toBe(3);
 
-  writeFileSync(tokenFile, `${await cluster.serviceAccountToken(namespace, 'robot')}\n`);
+  writeFileSync(tokenFile, `${await tokenWith('cluster-admin', app.namespace)}\n`);
   await app.open();
 
   expect((await destroyAs(robot, ...app.target)).code).toBe(0);

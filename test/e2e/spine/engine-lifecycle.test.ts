@@ -70,3 +70,9 @@ it.concurrent('another build replaces the engine, which keeps histories for 30 d
   const { config } = await Connection.lazy({ address }).workflowService.describeNamespace({ namespace: 'default' });
   expect(Number(config?.workflowExecutionRetentionTtl?.seconds)).toBe(30 * 24 * 3600);
 });
+
+it.concurrent('does not take an idle timeout without a unit for milliseconds', async (context) => {
+  const own = await ownEngine(context, { WINDDOWN_IDLE_TIMEOUT: '600' });
+
+  expect(await own.run(['list'])).toMatchObject({ code: 2, stderr: expect.stringContaining('WINDDOWN_IDLE_TIMEOUT') });
+});

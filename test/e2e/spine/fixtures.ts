@@ -4,17 +4,14 @@ import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import type { TestContext } from 'vitest';
 import { type Hook, startApiProxy } from '../../support/api-proxy.ts';
+import { binding, clusterRole, configMapIn as configMap, serviceAccount } from '../../support/builders.ts';
 import type { KubeObject } from '../../support/cluster.ts';
 import { cluster, controlPlane, eventually, unique, user } from '../../support/e2e.ts';
 import { type Env, Sandbox } from '../../support/sandbox.ts';
 
 export const HOLD = 'test.winddown.dev/hold';
 
-export const configMap = (namespace, name, metadata = {}) => ({
-  apiVersion: 'v1',
-  kind: 'ConfigMap',
-  metadata: { name, namespace, ...metadata },
-});
+export { configMap };
 
 /** Writes a file, and returns its path. Objects become the documents of a manifest. */
 export function fileOf(content: string | object[], name = `${unique('file')}.yaml`): string {
@@ -81,6 +78,13 @@ export async function proxied({ onTestFinished }: TestContext, hook?: Hook) {
   const proxy = await startApiProxy(controlPlane, hook);
   onTestFinished(() => proxy.stop());
   return { proxy, through: userWith({ KUBECONFIG: proxy.kubeconfig }) };
+}
+
+/** The token of a new ServiceAccount that has this ClusterRole in one namespace. */
+export async function tokenWith(roleName: string, namespace: string): Promise<string> {
+  const account = serviceAccount(unique('robot'), { namespace });
+  await cluster.create({ ...binding(clusterRole(roleName), account), kind: 'RoleBinding', metadata: account.metadata });
+  return cluster.serviceAccountToken(namespace, account.metadata.name);
 }
 
 export const destroyAs = (who: Sandbox, ...args: string[]) => who.run(['destroy', ...args, '--yes', '-o', 'json']);

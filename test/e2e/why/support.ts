@@ -2,17 +2,14 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import type { Blocker, Status } from '../../../src/client.ts';
 import { findProgram } from '../../../src/engine/programs.ts';
+import { configMapIn as configMap } from '../../support/builders.ts';
 import type { KubeObject } from '../../support/cluster.ts';
 import { client, cluster, user } from '../../support/e2e.ts';
 import type { Env } from '../../support/sandbox.ts';
 
 export const HOLD = 'example.com/hold';
 
-export const configMap = (namespace: string, name: string, metadata = {}): KubeObject => ({
-  apiVersion: 'v1',
-  kind: 'ConfigMap',
-  metadata: { namespace, name, ...metadata },
-});
+export { configMap };
 
 export const namespaceOf = (name: string): KubeObject => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
 
