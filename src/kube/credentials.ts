@@ -58,6 +58,13 @@ function reasonOf(error: unknown): string {
   return messageOf(error).trim() || 'its plugin failed';
 }
 
+/** The server would take an empty token for none, and answer as it does to an anonymous user. */
+async function readToken(path: string): Promise<string> {
+  const token = (await readFile(path, 'utf8')).trim();
+  if (!token) throw new Error(`${path} is empty`);
+  return token;
+}
+
 /** Turns a kubeconfig user into headers and TLS settings. However many requests ask, a plugin runs once. */
 export class Credentials {
   readonly #config: ClusterConfig;
@@ -108,7 +115,7 @@ export class Credentials {
     }
     const headers = { ...options.headers } as Proof['headers'];
     if (options.auth) headers.Authorization = `Basic ${Buffer.from(options.auth).toString('base64')}`;
-    if (user.tokenFile) headers.Authorization = `Bearer ${(await readFile(user.tokenFile, 'utf8')).trim()}`;
+    if (user.tokenFile) headers.Authorization = `Bearer ${await readToken(user.tokenFile)}`;
     if (user.as) headers['Impersonate-User'] = user.as;
     if (user['as-uid']) headers['Impersonate-Uid'] = user['as-uid'];
     if (user['as-groups']?.length) headers['Impersonate-Group'] = user['as-groups'];

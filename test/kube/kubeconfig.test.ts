@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
+import { Credentials } from '../../src/kube/credentials.ts';
 import { loadClusterConfig } from '../../src/kube/kubeconfig.ts';
 
 const HOME = mkdtempSync(join(tmpdir(), 'winddown-kubeconfig-'));
@@ -46,4 +47,12 @@ it.each([
   [[kubeconfig('e', { namespace: '007' })], {}, 'must be text: quote it'],
 ])('never guesses a cluster or a namespace: case %#', (paths, choice, message) => {
   expect(() => load(paths, choice)).toThrow(message);
+});
+
+it('names an empty token file instead of going on anonymously', async () => {
+  const tokenFile = join(HOME, 'token');
+  writeFileSync(tokenFile, '\n');
+  const config = loadClusterConfig({ kubeconfig: kubeconfig('rotating') }, {});
+  const cluster = { server: config.cluster.server };
+  await expect(new Credentials({ ...config, cluster, user: { tokenFile } }, {}).current()).rejects.toThrow('is empty');
 });
