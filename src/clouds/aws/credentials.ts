@@ -11,6 +11,8 @@ import { credentialsBlocked } from './errors.ts';
 import type { AwsScope } from './scope.ts';
 
 const THREAD = new URL(`./credential-thread${extname(import.meta.url)}`, import.meta.url);
+/** A `credential_process` may wait for a person who is not there. */
+const THREAD_TIMEOUT_S = 60;
 
 const filled = z.string().min(1);
 const StsKeys = z.object({ AccessKeyId: filled, SecretAccessKey: filled, SessionToken: filled });
@@ -77,13 +79,16 @@ export class Credentials {
     const home = this.#access.env.USERPROFILE || devNull;
     const env = { HOME: home, ...Object.fromEntries(given), AWS_REGION: this.#scope.region, ...overrides };
     const thread = new Worker(THREAD, { env, workerData: mode, execArgv: [] });
+    const timeout = AbortSignal.timeout(THREAD_TIMEOUT_S * 1000);
     try {
-      const [keys] = await once(thread, 'message', { signal: this.#signal });
+      const [keys] = await once(thread, 'message', { signal: AbortSignal.any([this.#signal, timeout]) });
       return keys;
     } catch (error) {
       this.#signal.throwIfAborted();
       // A failed credential_process is reported with its command line and output, which may hold secrets.
-      const reason = messageOf(error).replace(/Command failed.*/s, 'credential_process failed');
+      const reason = timeout.aborted
+        ? `no answer in ${THREAD_TIMEOUT_S}s`
+        : messageOf(error).replace(/Command failed.*/s, 'credential_process failed');
       throw credentialsBlocked(`No AWS credentials could be loaded from ${where}: ${reason}`);
     } finally {
       await thread.terminate();

@@ -72,6 +72,15 @@ export function credentialTests() {
     expect(cloud.proxy.calls).toEqual([]);
   });
 
+  it('gives up on a credential_process that does not answer', async () => {
+    const timeout = vi.spyOn(AbortSignal, 'timeout').mockReturnValueOnce(AbortSignal.timeout(100));
+    onTestFinished(() => timeout.mockRestore());
+    const files = { 'aws-creds': cloud.file('silent', '[default]\ncredential_process = /bin/sleep 5\n') };
+    await expect(open(scope, { files })).rejects.toMatchObject({
+      blockers: [{ cause: 'credentials', message: expect.stringContaining('no answer') }],
+    });
+  });
+
   it('refuses to open when the role may not be assumed', async () => {
     cloud.proxy.deny('sts:AssumeRole');
     await expect(open({ ...scope, roleArn })).rejects.toThrow('AWS denied sts:AssumeRole');
