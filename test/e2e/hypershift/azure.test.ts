@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { RESOURCE_STAGES } from '../../../src/clouds/azure/resource-types.ts';
 import { cluster, unique, user } from '../../support/e2e.ts';
 import { createHostedCluster, wordsFor } from './hosted-cluster.ts';
 import { cloudScenarios } from './scenarios.ts';
@@ -6,10 +7,11 @@ import { azureSite } from './sites.ts';
 
 const wholeGroup = [['role-assignments'], ['resource-group'], ['vnet-group'], ['nsg-group']];
 const preservedGroup = [
-  ['dns-links', 'virtual-machines'],
+  ['dns-links', 'virtual-machines', 'private-links'],
   ['dns-zones', 'disks', 'other-resources', 'network-interfaces'],
   ['load-balancers'],
-  ['public-ips'],
+  ['public-ips', 'virtual-networks'],
+  ['subnet-attachments'],
 ];
 
 cloudScenarios({
@@ -18,6 +20,10 @@ cloudScenarios({
   secrets: /dummy-(secret|token|\w{8}-)/,
   endsEarly: true,
   build: (infraId, _, stages) => azureSite(infraId, { preserve: preservedGroup.includes(stages) }),
+});
+
+it('has a kill in its scenarios for every stage', () => {
+  expect([...wholeGroup, ...preservedGroup].flat().sort()).toEqual(RESOURCE_STAGES.map(({ name }) => name).sort());
 });
 
 it('plans with the right to read, and refuses to destroy without the right to delete', async () => {

@@ -19,6 +19,9 @@ const AZURE_DELETES = {
   'network-interfaces': '/networkInterfaces/[^/]+',
   'load-balancers': '/loadBalancers/[^/]+',
   'public-ips': '/publicIPAddresses/[^/]+',
+  'private-links': '/privateLinkServices/[^/]+',
+  'virtual-networks': '/virtualNetworks/[^/]+',
+  'subnet-attachments': '/routeTables/[^/]+',
 };
 
 /** With `preserve`, the cluster shares its main group with the neighbour. */
@@ -27,8 +30,13 @@ export async function azureSite(infraId: string, { preserve = false, onFinished 
   onFinished(() => server.stop());
   const { state } = server;
   const group = preserve ? 'shared' : undefined;
-  const others = azure.addFootprint(state, { name: `${infraId}-2`, infraId: `${infraId}-2`, group });
-  const own = azure.addFootprint(state, { name: infraId, infraId, group });
+  const others = azure.addFootprint(state, {
+    name: `${infraId}-2`,
+    infraId: `${infraId}-2`,
+    group,
+    ownNetwork: preserve,
+  });
+  const own = azure.addFootprint(state, { name: infraId, infraId, group, ownNetwork: preserve });
   const standing = ({ ids }) => state.ids().filter((id) => ids.includes(id));
   return {
     server,

@@ -7,10 +7,18 @@ export function assignRole(state: AzureState, infraId: string, component: string
   return state.add(group, ASSIGNMENT, uuid(`${infraId}-${component}-${groupId(group)}`, uuid.DNS));
 }
 
+interface FootprintOptions {
+  name: string;
+  infraId: string;
+  group?: string;
+  /** Also a network with its route table, and a private link service, in the main group. */
+  ownNetwork?: boolean;
+}
+
 /** Adds what a running hosted cluster has in Azure. `ids` is all of it, without the groups that were there before. */
 export function addFootprint(
   state: AzureState,
-  { name, infraId, group = `${name}-${infraId}` }: { name: string; infraId: string; group?: string },
+  { name, infraId, group = `${name}-${infraId}`, ownNetwork }: FootprintOptions,
 ) {
   state.add(DNS_GROUP, 'Microsoft.Network/dnsZones', 'example.com');
   const before = new Set(state.ids());
@@ -38,6 +46,11 @@ export function addFootprint(
   const registryName = `imageregistry${infraId.replaceAll('-', '')}`;
   const registry = state.add(group, 'Microsoft.Storage/storageAccounts', registryName, openshift);
   state.add(group, 'Microsoft.ManagedIdentity/userAssignedIdentities', `${name}-ingress-${infraId}`);
+  if (ownNetwork) {
+    const routes = network('routeTables', `${infraId}-routes`, clusterApi);
+    const inner = network('virtualNetworks', `${name}-${infraId}`, { uses: [routes] });
+    network('privateLinkServices', `${infraId}-api`, { ...openshift, uses: [balancer, inner] });
+  }
 
   const roles = {
     [group]: 'cpo capz cloud-provider azure-file azure-disk ingress cncc ciro ciroWI azure-diskWI azure-fileWI',

@@ -24,6 +24,8 @@ const API_VERSIONS: Record<string, string[]> = {
   'Microsoft.Network/publicIPAddresses': ['2023-11-01'],
   'Microsoft.Network/networkSecurityGroups': ['2023-11-01'],
   'Microsoft.Network/virtualNetworks': ['2023-11-01'],
+  'Microsoft.Network/routeTables': ['2023-11-01'],
+  'Microsoft.Network/privateLinkServices': ['2023-11-01'],
   'Microsoft.Network/privateDnsZones': ['2020-06-01'],
   'Microsoft.Network/privateDnsZones/virtualNetworkLinks': ['2020-06-01'],
   'Microsoft.Storage/storageAccounts': ['2023-01-01'],
