@@ -44,7 +44,7 @@ export const volumes: Kind = {
   type: 'ec2:volume',
   operatorRemoves: true,
   data: true,
-  accounts: inCluster,
+  accounts: ({ scope, cluster }) => (scope.keepVolumes ? [] : [cluster]),
   async find({ ec2 }, { owns }) {
     const found = await collect(ec2.paginateDescribeVolumes(owns.filter()), (page) => page.Volumes);
     return found

@@ -19,6 +19,8 @@ export const AwsScope = z.object({
   baseDomainPrefix: domain.or(z.literal('')).optional(),
   /** The accounts of the roles in the HostedCluster's spec. The credentials must reach one of them. */
   specAccounts: z.array(z.string()).optional(),
+  /** From `--destroy-cloud-resources=false`. */
+  keepVolumes: z.boolean().optional(),
   preserveIam: z.boolean().optional(),
   roleArn: z
     .string()

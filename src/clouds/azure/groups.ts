@@ -14,12 +14,15 @@ const PRESERVE = "Use --preserve-resource-group to delete only this cluster's re
 export const mainGroupMayStay = (scope: AzureScope): boolean =>
   scope.preserveResourceGroup || !(scope.resourceGroupName || same(mainGroup(scope), generatedGroups(scope).main));
 
+/** Any store of data but a machine's system disk and the image registry may be behind a PersistentVolume. */
+const mayBeVolume = ({ type, name }: Resource): boolean => holdsData(type) && !/_OSDisk$|^imageregistry/i.test(name);
+
 /** What one stage deletes of the main group: the group as a whole, or the cluster's resources in it. */
 export function inMainGroup(group: Group, stage: string, scope: AzureScope, known: CloudResource[]): CloudResource[] {
   const whole = scope.preserveResourceGroup ? undefined : mainGroupEvidence(group, scope, known);
   if (whole) return stage === 'resource-group' ? wholeGroup(group, stage, whole, scope) : [];
   return group.contents
-    .filter((resource) => kindOf(resource.type).stage === stage)
+    .filter((resource) => kindOf(resource.type).stage === stage && !(scope.keepVolumes && mayBeVolume(resource)))
     .flatMap((resource) => {
       const evidence = evidenceFor(resource, group.contents, scope, known);
       return evidence ? [found(resource, stage, evidence, holdsData(resource.type))] : [];

@@ -27,6 +27,8 @@ export const AzureScope = z
     specResourceGroup: GroupName.optional(),
     dnsZoneRgName: GroupName,
     preserveResourceGroup: z.boolean().optional(),
+    /** From `--destroy-cloud-resources=false`. A group that goes whole still takes its volumes along. */
+    keepVolumes: z.boolean().optional(),
   })
   .superRefine(({ resourceGroupName: flag, specResourceGroup: spec }, context) => {
     if (!flag || !spec || flag.toLowerCase() === spec.toLowerCase()) return;

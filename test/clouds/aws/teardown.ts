@@ -66,6 +66,13 @@ export function teardownTests() {
     expect(await standing(admin, lapsed.ids)).toEqual([]);
   });
 
+  it('leaves volumes alone when they are to be kept', async () => {
+    const placed = { AvailabilityZone: 'us-east-1a', Size: 1, ...parts.tagged('volume', 'keep') };
+    const { VolumeId } = await cloud.admin.ec2.createVolume(placed);
+    expect(idsOf(await discoverAll(await open(scopeOf('keep'))))).toEqual([VolumeId]);
+    expect(await discoverAll(await open(scopeOf('keep', { keepVolumes: true })))).toEqual([]);
+  });
+
   it('leaves IAM alone when it is preserved', async () => {
     const role = await parts.createRole(cloud.admin, 'preserve-shared-role');
     expect(idsOf(await discoverAll(await open(scopeOf('preserve'))))).toEqual([role]);

@@ -52,6 +52,14 @@ describe('preserve mode', () => {
     expect(await addresses('kubernetes')).toContain(cluster.egress);
   });
 
+  test("keeps the guest's volumes on request, but not system disks or the registry", async () => {
+    const { state, cluster, others, open } = await twoClusters({ sharedGroup: 'shared' });
+    state.deleteMs = 0;
+    const fileShares = state.add('shared', STORAGE, 'f0a1b2', { tags: { 'kubernetes.io_cluster.demo': 'owned' } });
+    await runCleanup(await open({ ...preserve, keepVolumes: true }));
+    expect(state.ids()).toEqual([...others, cluster.volume, fileShares].sort());
+  });
+
   test('keeps the default group too', async () => {
     const { state, others, open } = await twoClusters();
     state.deleteMs = 0;

@@ -127,6 +127,15 @@ it('reads --aws-creds, prefers the spec to flags, and takes an empty prefix ther
   expect(json.notes).toEqual([`--region eu-west-1 is ignored: the HostedCluster says ${REGION}`]);
 });
 
+it('leaves volumes out of the plan with --destroy-cloud-resources=false', async () => {
+  const name = unique('c');
+  const vpc = await parts.createVpc(aws.admin, name);
+  await aws.admin.ec2.createVolume({ AvailabilityZone: `${REGION}a`, Size: 1, ...parts.tagged('volume', name) });
+  const root = await createHostedCluster(await cluster.namespace(), name, awsSpec());
+  const { json } = await run(['plan', ...wordsFor('aws', root), '--destroy-cloud-resources=false']);
+  expect(json.cloud.map(({ id }) => id)).toEqual([vpc]);
+});
+
 it.for([
   ['goes last, if it is labelled', false, 'deleted'],
   ['is detached from a HostedCluster that cannot be held', true, 'kept'],

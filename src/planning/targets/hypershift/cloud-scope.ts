@@ -13,6 +13,9 @@ type ScopeMaker = (inputs: Inputs, target: HypershiftTarget, spec: Json) => obje
 const IBM_REGION = 'us-south';
 const REGION_FIELDS = ['region', 'zone', 'vpcRegion'];
 
+/** Whoever has the operator leave the guest cluster's volumes does not want the teardown to take them. */
+const keepVolumes = (target: HypershiftTarget): true | undefined => !target.destroyCloudResources || undefined;
+
 function aws(inputs: Inputs, target: HypershiftTarget, spec: Json): Omit<AwsScope, 'infraId'> {
   const { name, namespace, preserveIam, roleArn, secretCreds, privateZonesInClusterAccount } = target;
   const { region, rolesRef = {}, sharedVPC } = spec?.platform?.aws ?? {};
@@ -21,6 +24,7 @@ function aws(inputs: Inputs, target: HypershiftTarget, spec: Json): Omit<AwsScop
   if (sharedVPC) inputs.notes.push("The VPC is shared: its owner's resources go only with --vpc-owner-aws-creds");
   return {
     ...{ name, namespace, preserveIam, roleArn, secretCreds, privateZonesInClusterAccount },
+    keepVolumes: keepVolumes(target),
     region: inputs.withDefault('region', region, 'us-east-1'),
     baseDomain: inputs.required('baseDomain', spec?.dns?.baseDomain),
     // In a spec, an empty prefix means no prefix, and an absent one the cluster's name.
@@ -38,6 +42,7 @@ function azure(inputs: Inputs, target: HypershiftTarget, spec: Json): Omit<Azure
   else if (resourceGroup) inputs.specFlags.push(`--resource-group-name ${quote(resourceGroup)}`);
   return {
     ...{ name, resourceGroupName, preserveResourceGroup },
+    keepVolumes: keepVolumes(target),
     location: inputs.withDefault('location', location, 'eastus'),
     cloud: cloud || undefined,
     subscriptionId: subscriptionID || undefined,
