@@ -8,6 +8,7 @@ import { blockersOf, heartbeating, retryable } from './attempt.ts';
 import type { Environment } from './environment.ts';
 import { explainFailure, explainUnread } from './failure.ts';
 import { awaitLateApproval } from './late.ts';
+import { untilChanged } from './recheck.ts';
 import { writeRecordsSoFar } from './release.ts';
 import { Turn } from './turn.ts';
 
@@ -60,14 +61,16 @@ export function stepActivity<Type extends Step['type']>(
       throw retryable(error);
     };
 
-    return heartbeating(
-      async () => {
-        const result = await advance().catch(recover);
-        // A record that lists too much does no harm, so a failure here must not hide the blockers.
-        if (turn && result.blockers?.length && !result.revised) await writeRecordsSoFar(turn).catch(() => {});
-        return turn?.answer(result) ?? result;
-      },
-      () => step && turn?.progress(step.summary),
-    );
+    const look = (): Promise<StepResult> =>
+      heartbeating(
+        async () => {
+          const result = await advance().catch(recover);
+          // A record that lists too much does no harm, so a failure here must not hide the blockers.
+          if (turn && result.blockers?.length && !result.revised) await writeRecordsSoFar(turn).catch(() => {});
+          return turn?.answer(result) ?? result;
+        },
+        () => step && turn?.progress(step.summary),
+      );
+    return call.recheck ? untilChanged(call.recheck, look) : look();
   };
 }

@@ -141,6 +141,14 @@ export interface StateCall extends Pick<RunState, 'done' | 'outcomes' | 'lateClo
   playbook: Parcel<Playbook>;
 }
 
+/** Asks a step to keep looking, at a slow pace, for as long as it finds nothing but these blockers. */
+export interface Recheck {
+  blockers: Blocker[];
+  since: number;
+  /** When to answer in any case. */
+  until?: number;
+}
+
 export interface StepCall extends StateCall {
   step: string;
   /** How long to wait without progress before answering. */
@@ -150,6 +158,7 @@ export interface StepCall extends StateCall {
   overdue: boolean;
   /** The run already shows what blocks this step. */
   blocked?: boolean;
+  recheck?: Recheck;
 }
 
 export interface StepResult {

@@ -1,5 +1,7 @@
+import { ApplicationFailure } from '@temporalio/common';
 import type { ActivityInterceptorsFactory } from '@temporalio/worker';
 import { Histogram, type Registry } from 'prom-client';
+import { STILL_BLOCKED } from '../activities/recheck.ts';
 import type { Blocker } from '../model/blocker.ts';
 import type { StepCall, StepResult } from '../model/run.ts';
 
@@ -31,6 +33,9 @@ export function observeSteps(registry: Registry): ActivityInterceptorsFactory {
           const answer = (await next(input)) as Answer;
           result = resultOf(call, answer);
           return answer;
+        } catch (error) {
+          if (error instanceof ApplicationFailure && error.type === STILL_BLOCKED) result = 'blocked';
+          throw error;
         } finally {
           const ms = Math.round(1000 * stopTimer({ result }));
           context.log.info('Step', { run: call.run?.name, step: call.step ?? step, result, ms });

@@ -1,13 +1,12 @@
 import { CancellationScope, condition, upsertMemo, workflowInfo } from '@temporalio/workflow';
 import type { Blocker } from '../model/blocker.ts';
+import { restMsAfter } from '../model/pace.ts';
 import type { FinalPhase, Phase } from '../model/phase.ts';
 import type { Activities, PlanHead, RunInput, RunState, StateCall, StepResult } from '../model/run.ts';
 import { type ActivityInput, type ActivityOutput, runActivity } from './activities.ts';
 
 const MOST_EVENTS = 2000;
 const MOST_BYTES = 30_000_000;
-const SHORTEST_REST_MS = 2000;
-const LONGEST_REST_MS = 300_000;
 
 /** A run's state, and the few ways in which steps and decisions act on it. */
 export class Run {
@@ -64,10 +63,11 @@ export class Run {
     input: ActivityInput<Name>,
     summary: string,
     scope = new CancellationScope(),
+    attempts?: number,
   ): Promise<ActivityOutput<Name>> {
     this.#inFlight.add(scope);
     try {
-      return await scope.run(() => runActivity(name, input, summary));
+      return await scope.run(() => runActivity(name, input, summary, attempts));
     } finally {
       this.#inFlight.delete(scope);
     }
@@ -97,10 +97,7 @@ export class Run {
     if (revised) this.adopt(revised);
   }
 
-  /**
-   * Blocks the run until it is time to look again: soon at first, then ever more rarely, and at scattered times so
-   * that many blocked runs do not wake together. Ends the run if it has been blocked for too long.
-   */
+  /** Blocks the run until it is time to look again. Ends the run if it has been blocked for too long. */
   async block(key: string, blockers: Blocker[], giveUpAfterMs = Number.POSITIVE_INFINITY): Promise<void> {
     this.blockers.set(key, blockers);
     this.state.blockedSince ??= Date.now();
@@ -114,8 +111,7 @@ export class Run {
       return;
     }
     this.publish();
-    const restMs = Math.min(Math.max(blockedMs / 2, SHORTEST_REST_MS), LONGEST_REST_MS) * (0.75 + Math.random() / 2);
-    await this.rest(Math.min(restMs, giveUpAfterMs - blockedMs), 'Blocked: wait to look again');
+    await this.rest(Math.min(restMsAfter(blockedMs), giveUpAfterMs - blockedMs), 'Blocked: wait to look again');
   }
 
   /** Waits on a durable timer, unless the run ends or someone asks it to look now. */

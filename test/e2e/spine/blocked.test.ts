@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { cluster, destroy, eventually, fieldOf, user } from '../../support/e2e.ts';
+import { replay } from '../../../src/history/replay.ts';
+import { client, cluster, destroy, eventually, fieldOf, user } from '../../support/e2e.ts';
 import {
   ALL_DELETED,
   destroyAs,
@@ -23,6 +24,25 @@ it.concurrent('after the grace period a run is blocked, and goes on by itself on
   await app.open();
   await eventually(async () => expect(await app.left()).toEqual([]));
   expect(fieldOf(await receiptOf(user, json.run), 'outcome')).toEqual(ALL_DELETED);
+});
+
+it.concurrent('looks that find nothing new add nothing to history', async (context) => {
+  const { object, target } = await oneObject();
+  await cluster.patch(object, { metadata: { finalizers: [HOLD] } });
+  const { proxy, through } = await proxied(context);
+  const run = client.run((await destroyAs(through, ...target, '--grace-period', '100ms')).json.run);
+  const events = async () => (await run.export()).executions[0].events;
+  const looks = () => proxy.requests.filter(({ url }) => url.includes('kube-system')).length;
+  await eventually(async () => JSON.stringify(await events()).includes('"recheck":'));
+
+  const [before, looked] = [(await events()).length, looks()];
+  await eventually(() => looks() >= looked + 3, 60_000);
+  expect(await events()).toHaveLength(before);
+
+  await cluster.patch(object, { metadata: { finalizers: null } });
+  expect((await run.wait()).phase).toBe('succeeded');
+  expect((await run.history()).entries.filter(({ kind }) => kind === 'retry')).toEqual([]);
+  expect((await replay(await run.export())).divergence).toBeUndefined();
 });
 
 it.concurrent('a run that stays blocked gives up, and forces nothing', async () => {
