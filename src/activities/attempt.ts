@@ -12,9 +12,15 @@ import type { Execution } from '../temporal/parcels.ts';
 import type { Environment } from './environment.ts';
 
 const HEARTBEAT_MS = 500;
+/** Well within the workflow's heartbeat timeout. */
+const SLOWEST_HEARTBEAT_MS = 2500;
+/** Each heartbeat is a write to Temporal's database, so many activities share this many a second. */
+const HEARTBEATS_A_SECOND = 100;
 const IDENTITY_TRUSTED_MS = 1000;
 
 const identityChecks = new WeakMap<Connection, { id: string; at: number }>();
+
+let beating = 0;
 
 export function currentExecution(): Execution {
   const { workflowId = '', runId = '' } = Context.current().info.workflowExecution ?? {};
@@ -31,10 +37,12 @@ export async function heartbeating<Result>(
 ): Promise<Result> {
   const context = Context.current();
   const failures = earlierFailures();
-  const timer = setInterval(() => context.heartbeat({ progress: progress(), failures } satisfies Beat), HEARTBEAT_MS);
+  const periodMs = Math.min(Math.max((1000 * ++beating) / HEARTBEATS_A_SECOND, HEARTBEAT_MS), SLOWEST_HEARTBEAT_MS);
+  const timer = setInterval(() => context.heartbeat({ progress: progress(), failures } satisfies Beat), periodMs);
   try {
     return await work();
   } finally {
+    beating--;
     clearInterval(timer);
   }
 }

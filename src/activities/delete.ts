@@ -176,11 +176,12 @@ class Sweep {
     if (this.#progressed && this.#blockers.length === 0) return { progressed: true };
     if (this.#blockers.length > 0) throw new BlockedError(this.#blockers);
     if (this.#failure) throw this.#failure.error;
-    if (!this.#call.overdue) return {};
+    const { overdue, recheck } = this.#call;
+    if (!overdue && !recheck) return {};
     // What nobody is deleting may have been marked or have left the scope, and a root may be waiting for a member that came late.
     const unasked = this.#open.some(({ at }) => !isTerminating(turn.marks[at]));
     const revised = (unasked || turn.playbook.live) && !turn.isFresh ? await turn.review() : undefined;
-    return revised ?? { blockers: await turn.explain(this.#awaited()) };
+    return revised ?? (overdue ? { blockers: await turn.explain(this.#awaited()) } : {});
   }
 }
 

@@ -3,11 +3,11 @@ import { ApplicationFailureCategory } from '@temporalio/common';
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../model/errors.ts';
 import { restMsAfter } from '../model/pace.ts';
-import type { Recheck, StepResult } from '../model/run.ts';
+import { hasNews, type Recheck, type StepResult } from '../model/run.ts';
 
-export const STILL_BLOCKED = 'StillBlocked';
+export const NOTHING_NEW = 'NothingNew';
 
-/** However many runs are blocked, a worker takes about one look in this time, which leaves it free for new runs. */
+/** However many runs look again, a worker takes about one look in this time, which leaves it free for new runs. */
 const SPACING_MS = 100;
 
 const rechecked = new LRUCache<string, true>({ ttl: 30_000, ttlAutopurge: true });
@@ -17,7 +17,7 @@ const rechecked = new LRUCache<string, true>({ ttl: 30_000, ttlAutopurge: true }
  * next look. That wakes no workflow and adds nothing to history, so a look costs the same on the first day as on the last.
  */
 export async function untilChanged(
-  { blockers, since, until }: Recheck,
+  { blockers, since = Date.now(), until }: Recheck,
   look: () => Promise<StepResult>,
 ): Promise<StepResult> {
   const { info, cancellationSignal } = Context.current();
@@ -29,8 +29,8 @@ export async function untilChanged(
     // A run that is cancelled while it rests never comes back to say so.
     rechecked.set(key, true, { ttl: 2 * restMs + 30_000 });
     throw ApplicationFailure.create({
-      type: STILL_BLOCKED,
-      message: 'still blocked',
+      type: NOTHING_NEW,
+      message: 'nothing new since the last look',
       category: ApplicationFailureCategory.BENIGN,
       // No failed attempt to list.
       details: [[]],
@@ -43,8 +43,6 @@ export async function untilChanged(
     // The workflow then makes an ordinary call, whose quick retries tell a passing error from a lasting one.
     throw ApplicationFailure.fromError(error, { nonRetryable: true });
   });
-  const { done, progressed, outcomes, revised, fatal, lateCloud = [], notes = [] } = result;
-  const hasNews = done || progressed || outcomes || revised || fatal || lateCloud.length + notes.length > 0;
-  lookLaterIf(!hasNews && JSON.stringify(result.blockers) === JSON.stringify(blockers));
+  lookLaterIf(!hasNews(result) && JSON.stringify(result.blockers ?? []) === JSON.stringify(blockers));
   return result;
 }

@@ -5,6 +5,7 @@ import type { StepCall, StepResult } from '../model/run.ts';
 import type { Step, StepOf } from '../model/steps.ts';
 import { EXPIRY_CHANGED } from '../planning/pin.ts';
 import { blockersOf, heartbeating, retryable } from './attempt.ts';
+import { sharingRoom } from './crowding.ts';
 import type { Environment } from './environment.ts';
 import { explainFailure, explainUnread } from './failure.ts';
 import { awaitLateApproval } from './late.ts';
@@ -32,45 +33,50 @@ async function emit(turn: Turn, { tier }: Step, when: 'start' | 'error', error?:
   );
 }
 
+function takeTurn<Type extends Step['type']>(
+  environment: Environment,
+  handler: StepHandler<Type>,
+  call: StepCall,
+): Promise<StepResult> {
+  let turn: Turn | undefined;
+  let step: StepOf<Type> | undefined;
+  const { cancellationSignal, info } = Context.current();
+
+  const advance = async (): Promise<StepResult> => {
+    turn = await Turn.open(environment, call);
+    step = turn.playbook.steps.find(({ id }) => id === call.step) as StepOf<Type>;
+    const gated = step.type === 'guard' || step.type === 'keep' ? undefined : await awaitLateApproval(turn);
+    if (gated) return gated;
+    if (call.firstCall && info.attempt === 1) await emit(turn, step, 'start');
+    return handler(turn, step, call);
+  };
+
+  const recover = async (error: unknown): Promise<StepResult> => {
+    if (cancellationSignal.aborted) return {};
+    if (turn && step && info.attempt === 1) await emit(turn, step, 'error', error);
+    const blockers = blockersOf(error);
+    if (blockers?.some(({ cause }) => cause === EXPIRY_CHANGED)) return { blockers, fatal: true };
+    if (blockers) return { blockers: turn ? await explainUnread(turn, blockers) : blockers };
+    const diagnosis = turn && step && call.overdue ? await explainFailure(turn, step, error) : undefined;
+    if (diagnosis) return { blockers: diagnosis };
+    throw retryable(error);
+  };
+
+  return heartbeating(
+    async () => {
+      const result = await advance().catch(recover);
+      // A record that lists too much does no harm, so a failure here must not hide the blockers.
+      if (turn && result.blockers?.length && !result.revised) await writeRecordsSoFar(turn).catch(() => {});
+      return turn?.answer(result) ?? result;
+    },
+    () => step && turn?.progress(step.summary),
+  );
+}
+
 export function stepActivity<Type extends Step['type']>(
   environment: Environment,
   handler: StepHandler<Type>,
 ): (call: StepCall) => Promise<StepResult> {
-  return (call) => {
-    let turn: Turn | undefined;
-    let step: StepOf<Type> | undefined;
-    const { cancellationSignal, info } = Context.current();
-
-    const advance = async (): Promise<StepResult> => {
-      turn = await Turn.open(environment, call);
-      step = turn.playbook.steps.find(({ id }) => id === call.step) as StepOf<Type>;
-      const gated = step.type === 'guard' || step.type === 'keep' ? undefined : await awaitLateApproval(turn);
-      if (gated) return gated;
-      if (call.firstCall && info.attempt === 1) await emit(turn, step, 'start');
-      return handler(turn, step, call);
-    };
-
-    const recover = async (error: unknown): Promise<StepResult> => {
-      if (cancellationSignal.aborted) return {};
-      if (turn && step && info.attempt === 1) await emit(turn, step, 'error', error);
-      const blockers = blockersOf(error);
-      if (blockers?.some(({ cause }) => cause === EXPIRY_CHANGED)) return { blockers, fatal: true };
-      if (blockers) return { blockers: turn ? await explainUnread(turn, blockers) : blockers };
-      const diagnosis = turn && step && call.overdue ? await explainFailure(turn, step, error) : undefined;
-      if (diagnosis) return { blockers: diagnosis };
-      throw retryable(error);
-    };
-
-    const look = (): Promise<StepResult> =>
-      heartbeating(
-        async () => {
-          const result = await advance().catch(recover);
-          // A record that lists too much does no harm, so a failure here must not hide the blockers.
-          if (turn && result.blockers?.length && !result.revised) await writeRecordsSoFar(turn).catch(() => {});
-          return turn?.answer(result) ?? result;
-        },
-        () => step && turn?.progress(step.summary),
-      );
-    return call.recheck ? untilChanged(call.recheck, look) : look();
-  };
+  const look = (call: StepCall): Promise<StepResult> => takeTurn(environment, handler, call);
+  return (call) => (call.recheck ? untilChanged(call.recheck, () => look(call)) : sharingRoom(call, look));
 }

@@ -143,8 +143,10 @@ export interface StateCall extends Pick<RunState, 'done' | 'outcomes' | 'lateClo
 
 /** Asks a step to keep looking, at a slow pace, for as long as it finds nothing but these blockers. */
 export interface Recheck {
+  /** None, for a wait that a crowded worker has cut short. */
   blockers: Blocker[];
-  since: number;
+  /** When the run was blocked. The longer ago, the slower the pace. */
+  since?: number;
   /** When to answer in any case. */
   until?: number;
 }
@@ -176,7 +178,13 @@ export interface StepResult {
   /** With `blockers`: they cannot clear, so the run fails. */
   fatal?: boolean;
   notes?: string[];
+  /** The worker has no room for a long wait, so the next call should be a recheck. */
+  crowded?: boolean;
 }
+
+/** Whether an answer tells of anything but blockers. */
+export const hasNews = ({ done, progressed, outcomes, revised, fatal, lateCloud, notes }: StepResult): boolean =>
+  !!(done || progressed || outcomes || revised || fatal || lateCloud?.length || notes?.length);
 
 /** One attempt of an activity. A failure lists it, and those before it, in its details. */
 export interface FailedAttempt {

@@ -1,7 +1,7 @@
 import { ApplicationFailure } from '@temporalio/common';
 import type { ActivityInterceptorsFactory } from '@temporalio/worker';
 import { Histogram, type Registry } from 'prom-client';
-import { STILL_BLOCKED } from '../activities/recheck.ts';
+import { NOTHING_NEW } from '../activities/recheck.ts';
 import type { Blocker } from '../model/blocker.ts';
 import type { StepCall, StepResult } from '../model/run.ts';
 
@@ -34,7 +34,8 @@ export function observeSteps(registry: Registry): ActivityInterceptorsFactory {
           result = resultOf(call, answer);
           return answer;
         } catch (error) {
-          if (error instanceof ApplicationFailure && error.type === STILL_BLOCKED) result = 'blocked';
+          if (error instanceof ApplicationFailure && error.type === NOTHING_NEW)
+            result = resultOf(call, { blockers: call.recheck?.blockers });
           throw error;
         } finally {
           const ms = Math.round(1000 * stopTimer({ result }));

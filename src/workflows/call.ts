@@ -11,7 +11,7 @@ const LONGEST_ERROR_PAUSE_MS = 60_000;
 
 export const graceOf = (run: Run, step: StepHead): number => step.gracePeriodMs ?? run.input.settings.gracePeriodMs;
 
-/** What blocked a step, and how often the run had been asked to look again by then. */
+/** What a step's last call found in its way, and how often the run had been asked to look again by then. */
 export interface Known {
   blockers: Blocker[];
   wakeUps: number;
@@ -23,9 +23,11 @@ export const isOver = (run: Run, step: StepHead): boolean =>
 /** Whoever asks a run to look now waits for its answer, so that look is never a recheck. */
 function recheckOf(run: Run, step: StepHead, known: Known | undefined): Recheck | undefined {
   const { blockedSince: since, deadlines } = run.state;
-  if (known?.wakeUps !== run.wakeUps || since === undefined || !patched('recheck')) return undefined;
-  const { giveUpAfterMs = Number.POSITIVE_INFINITY } = run.input.settings;
+  if (known?.wakeUps !== run.wakeUps) return undefined;
   const deadline = deadlines[step.id] ?? 0;
+  if (known.blockers.length === 0) return deadline > Date.now() ? { blockers: [], until: deadline } : undefined;
+  if (since === undefined || !patched('recheck')) return undefined;
+  const { giveUpAfterMs = Number.POSITIVE_INFINITY } = run.input.settings;
   const until = Math.min(since + giveUpAfterMs, deadline > Date.now() ? deadline : Number.POSITIVE_INFINITY);
   return { blockers: known.blockers, since, until: Number.isFinite(until) ? until : undefined };
 }
@@ -54,14 +56,15 @@ export async function call(
   const leftMs = (deadline ?? Number.POSITIVE_INFINITY) - Date.now();
   const overdue = leftMs <= 0;
   const blocked = run.blockers.has(step.id);
-  const waiting = deadline !== undefined && !overdue && !blocked;
-  const patienceMs = overdue ? 0 : waiting ? LONG_WAIT_MS : Math.min(graceOf(run, step), BRIEF_WAIT_MS);
+  const recheck = recheckOf(run, step, known);
+  const waiting = deadline !== undefined && !overdue && !blocked && !recheck;
+  const patienceMs =
+    overdue || (recheck && !blocked) ? 0 : waiting ? LONG_WAIT_MS : Math.min(graceOf(run, step), BRIEF_WAIT_MS);
   run.state.deadlines[step.id] ??= Date.now() + graceOf(run, step);
 
   const activity = new CancellationScope();
   const timer = new CancellationScope();
   const interrupt = (): void => activity.cancel();
-  const recheck = recheckOf(run, step, known);
   if (waiting) timer.run(() => sleep(leftMs, { summary: 'Grace period' })).then(interrupt, () => {});
   if (recheck)
     timer.run(() => condition(() => run.wakeUps !== known?.wakeUps || isOver(run, step))).then(interrupt, () => {});

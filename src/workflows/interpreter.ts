@@ -12,12 +12,12 @@ function finish({ state }: Run, step: StepHead): void {
   state.blockedSince = undefined;
 }
 
-/** Returns what blocks the step, if anything does. */
+/** Returns what the next call should take for known, if that is to be a recheck. */
 async function advance(run: Run, step: StepHead, known?: Known): Promise<Known | undefined> {
   const result = await call(run, step, known);
   if (!result) return undefined;
   const { state } = run;
-  const { done, progressed, revised, blockers = [], fatal, asked, interrupted } = result;
+  const { done, progressed, revised, blockers = [], fatal, asked, interrupted, crowded } = result;
   run.record(result);
   if (done) finish(run, step);
   if (progressed)
@@ -37,7 +37,7 @@ async function advance(run: Run, step: StepHead, known?: Known): Promise<Known |
     if (run.blockers.size === 0) state.asked = undefined;
     run.publish();
   }
-  return undefined;
+  return crowded ? { blockers, wakeUps: run.wakeUps } : undefined;
 }
 
 async function drive(run: Run, step: StepHead): Promise<void> {
