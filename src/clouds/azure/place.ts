@@ -1,5 +1,7 @@
 import { BlockedError } from '../../model/errors.ts';
-import { generatedGroups, mainGroup } from './names.ts';
+import { quote } from '../../model/text.ts';
+import { generatedGroups, mainGroup, same } from './names.ts';
+import { groupWithMainRoles } from './role-assignments.ts';
 import type { AzureScope } from './scope.ts';
 import type { Subscription } from './subscription.ts';
 
@@ -13,6 +15,14 @@ export async function checkPlace(subscription: Subscription, scope: AzureScope):
       cause: 'cloud-ownership',
       message: `Resource group ${main} does not exist, but the cluster's default group ${generated.main} does`,
       fix: 'Correct --resource-group-name, or leave it out.',
+    });
+  }
+  const actual = scope.specResourceGroup ? undefined : await groupWithMainRoles(subscription, scope);
+  if (actual && !same(actual, main)) {
+    throw new BlockedError({
+      cause: 'cloud-ownership',
+      message: `Resource group ${main} does not exist, but ${scope.infraId} has its main roles in resource group ${actual}`,
+      fix: `Correct --name, or pass --resource-group-name ${quote(actual)}.`,
     });
   }
   if (scope.subscriptionId) return;

@@ -149,3 +149,11 @@ test('the plan names a public DNS zone that goes with its group', async () => {
   const id = state.add('demo-demo', 'Microsoft.Network/dnszones', 'example.org');
   expect(await discoverAll(await open())).toContainEqual(expect.objectContaining({ id, data: true }));
 });
+
+test.each([
+  ['a mistyped name', undefined, { name: 'dmeo' }, 'demo-demo'],
+  ['a custom group that nobody named', 'custom', {}, 'custom'],
+])('%s is refused, not taken for a group that is gone', async (_, group, scope, actual) => {
+  const { open } = await twoClusters({ group });
+  await expect(open(scope)).rejects.toMatchObject(blockedBy('cloud-ownership', `roles in resource group ${actual}`));
+});
