@@ -1,6 +1,14 @@
-import { afterAll, afterEach, beforeAll, onTestFinished } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, onTestFinished } from 'vitest';
+import policy from '../../../docs/clouds/aws-policy.json' with { type: 'json' };
 import { aws } from '../../../src/clouds/aws/index.ts';
 import { type AwsCloud, REGION, startAws } from '../../support/aws/cloud.ts';
+
+const documented = policy.Statement.flatMap(({ Action }) => Action);
+const S3_PERMISSIONS = {
+  's3:ListBuckets': 's3:ListAllMyBuckets',
+  's3:ListObjectVersions': 's3:ListBucketVersions',
+  's3:DeleteObjects': 's3:DeleteObjectVersion',
+};
 
 export let cloud: AwsCloud;
 
@@ -8,7 +16,12 @@ export function useMoto() {
   beforeAll(async () => {
     cloud = await startAws();
   });
-  afterEach(() => cloud.proxy.reset());
+  afterEach(() => {
+    const used = cloud.proxy.calls.map(({ action }) => S3_PERMISSIONS[action] ?? action);
+    cloud.proxy.reset();
+    const undocumented = used.filter((action) => !action.startsWith('sts:') && !documented.includes(action));
+    expect(undocumented, 'calls that the documented policy would deny').toEqual([]);
+  });
   afterAll(() => cloud.stop());
 }
 
