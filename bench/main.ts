@@ -3,9 +3,18 @@
 import { commands, targets } from './features.ts';
 import { type Lab, openLab } from './lab.ts';
 import { peers } from './peers.ts';
-import { huge, planning, runs } from './scale.ts';
+import { blocked, huge, planning, runs, waiting } from './scale.ts';
 
-const SUITES: Record<string, (lab: Lab) => Promise<void>> = { peers, planning, runs, huge, targets, commands };
+const SUITES: Record<string, (lab: Lab) => Promise<void>> = {
+  peers,
+  planning,
+  runs,
+  blocked,
+  waiting,
+  huge,
+  targets,
+  commands,
+};
 
 const asked = process.argv.slice(2);
 const names = asked.includes('all') ? Object.keys(SUITES) : asked.length > 0 ? asked : ['peers'];

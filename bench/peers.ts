@@ -119,7 +119,6 @@ const WORKLOADS = [
     name: '10,000 ConfigMaps',
     make: configMaps(10_000),
     without: ['winddown, cold', 'kubectl', 'Helm'],
-    samples: 3,
     target: (floor: number) => 1.3 * floor + 1,
   },
 ];
@@ -136,7 +135,7 @@ export async function peers(lab: Lab): Promise<void> {
   const names = Object.keys(tools);
   const row = printTable('Whole processes, median seconds', ['Workload', ...names, 'Target', 'Met']);
 
-  for (const { name, make, without, target, samples = SAMPLES } of WORKLOADS) {
+  for (const { name, make, without, target } of WORKLOADS) {
     const taken = new Map(
       names.filter((tool) => !without.includes(tool)).map((tool): [string, number[]] => [tool, []]),
     );
@@ -151,7 +150,7 @@ export async function peers(lab: Lab): Promise<void> {
     const warm = [...taken.keys()].filter((tool) => tool !== 'winddown, cold');
     await measure('winddown');
     for (const group of [warm, [...taken.keys()].filter((tool) => !warm.includes(tool))]) {
-      for (let sample = 0; sample < Math.min(samples, SAMPLES); sample++) {
+      for (let sample = 0; sample < SAMPLES; sample++) {
         for (const tool of group) taken.get(tool)?.push(await measure(tool));
       }
     }

@@ -4,17 +4,17 @@ import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Connection } from '@temporalio/client';
 import pMap from 'p-map';
-import type { Request } from '../src/client.ts';
+import type { Request, RunHandle } from '../src/client.ts';
 import { workflowIdOfRun } from '../src/temporal/names.ts';
-import { eventually, type KubeObject } from '../test/support/cluster.ts';
+import type { KubeObject } from '../test/support/cluster.ts';
 import { deleteBare } from './floor.ts';
 import { configMap, type Lab, median, printTable, randomName, SAMPLES, seconds, shown, times, toYaml } from './lab.ts';
 
-type Row = (measure: string, result: string, target: string, met: boolean) => void;
+type Row = (measure: string, result: string, target?: string, met?: boolean) => void;
 
 function openTable(title: string): Row {
   const row = printTable(title, ['Measure', 'Result', 'Target', 'Met']);
-  return (measure, result, target, met) => row(measure, result, target, met ? 'yes' : 'no');
+  return (measure, result, target = '', met) => row(measure, result, target, target && (met ? 'yes' : 'no'));
 }
 
 const engineOf = async (lab: Lab) => (await lab.winddown('engine', 'status', '-o', 'json')).json;
@@ -53,54 +53,80 @@ function threeWaves(namespace: string): KubeObject[] {
   return objects;
 }
 
+const fresh = async (lab: Lab, make: (namespace: string) => KubeObject[]) =>
+  lab.createAll(make(await lab.cluster.namespace('bench')));
+
 export async function runs(lab: Lab): Promise<void> {
   const row = openTable('Many runs');
   const reportMemory = await watchMemory(lab, row);
-  const fresh = async (make: (namespace: string) => KubeObject[]) =>
-    lab.createAll(make(await lab.cluster.namespace('bench')));
-
-  const apps = await pMap(times(200, String), () => fresh(threeWaves), { concurrency: 8 });
+  const apps = await pMap(times(200, String), () => fresh(lab, threeWaves), { concurrency: 8 });
   const destroy = async (app: KubeObject[]) =>
     assert.equal((await (await lab.client.destroy(requestFor(app))).wait()).phase, 'succeeded');
   const rate = apps.length / (await seconds(() => Promise.all(apps.map(destroy))));
   await pMap(apps, lab.assertGone, { concurrency: 8 });
   row('200 runs of three waves at once', `${rate.toFixed(1)} a second`, '12', rate >= 12);
 
+  reportMemory();
+}
+
+/** Times new runs beside 1,000 that a finalizer holds, from the moment that `settled` says those have got there. */
+async function besideStuck(
+  lab: Lab,
+  state: string,
+  gracePeriod: string,
+  settled: (run: RunHandle) => Promise<boolean>,
+) {
+  const row = openTable(`Beside 1,000 runs that ${state}`);
+  const reportMemory = await watchMemory(lab, row);
   const held = (namespace: string) => [
     { ...configMap(namespace), metadata: { name: randomName(), namespace, finalizers: ['example.com/hold'] } },
   ];
-  const stuck = await pMap(times(1000, String), () => fresh(held), { concurrency: 8 });
-  await pMap(stuck, (app) => lab.client.destroy(requestFor(app, { gracePeriod: '1s' })), { concurrency: 8 });
-  await eventually(
-    async () => (await sleep(2000, lab.client.list({ phases: ['blocked'] }))).runs.length === 1000,
-    600_000,
-  );
+  const apps = await pMap(times(1000, String), () => fresh(lab, held), { concurrency: 8 });
+  const stuck = await pMap(apps, (app) => lab.client.destroy(requestFor(app, { gracePeriod })), { concurrency: 8 });
+  const settling = await seconds(async () => {
+    for (const run of stuck) while (!(await settled(run))) await sleep(500);
+  });
+  row('From the last start until all have got there', `${shown(settling)} s`);
+
   const taken: number[] = [];
-  for (let sample = 0; sample < 2 * SAMPLES; sample++) {
-    const app = await fresh(threeWaves);
+  for (let sample = 0; sample < 6 * SAMPLES; sample++) {
+    const app = await fresh(lab, threeWaves);
     const file = lab.file('app.yaml', toYaml(app));
     taken.push(await seconds(() => lab.winddown('destroy', '-f', file, '--yes')));
     await lab.assertGone(app);
     await sleep(1000);
   }
-  const result = `${shown(median(taken))} s (slowest ${shown(Math.max(...taken))})`;
-  row('A new run beside 1,000 that have just blocked', result, '1 s', median(taken) <= 1);
+  const slowest = Math.max(...taken);
+  row(
+    'A new run',
+    `${shown(median(taken))} s; the slowest of ${taken.length}, ${shown(slowest)} s`,
+    '1 s',
+    slowest <= 1,
+  );
   reportMemory();
 }
 
+export const blocked = (lab: Lab) =>
+  besideStuck(lab, 'have just blocked', '1s', async (run) => (await run.snapshot()).phase === 'blocked');
+
+export const waiting = (lab: Lab) =>
+  besideStuck(lab, 'wait within their grace period', '1h', async (run) =>
+    /"patienceMs":300000/.test(JSON.stringify(await run.export())),
+  );
+
 export async function huge(lab: Lab): Promise<void> {
   const row = openTable('One run of 50,000 objects with random names');
-  const fresh = async () => {
+  const install = async () => {
     const namespace = await lab.cluster.namespace('bench');
     const objects = times(50_000, () => configMap(namespace));
     await lab.createAll(objects);
     return objects;
   };
-  const bare = await fresh();
+  const bare = await install();
   const floor = await seconds(() => deleteBare(lab, [bare]));
   await lab.assertGone(bare);
 
-  const objects = await fresh();
+  const objects = await install();
   const file = lab.file('app.yaml', toYaml(objects));
   const reportMemory = await watchMemory(lab, row);
   const took = await seconds(() => lab.winddown('destroy', '-f', file, '--yes'));
