@@ -1,5 +1,5 @@
 import { beforeAll, expect, it } from 'vitest';
-import { cluster, destroy, fieldOf, unique, user } from '../../support/e2e.ts';
+import { cluster, destroy, eventually, fieldOf, unique, user } from '../../support/e2e.ts';
 import { startOperator } from '../../support/operator.ts';
 import { rootTests } from '../../support/roots.ts';
 import { installUpstreamCrds } from '../../support/upstream-crds.ts';
@@ -51,11 +51,15 @@ it.concurrent('waits for members in any namespace, a late one too, and then lets
     m.member('BackendGroup'),
   ]);
   const run = await t.start(m.request({ takeOver: true }));
-  await expect
-    .poll(() => t.eventsOf(m.root), { timeout: 60_000 })
-    .toContainEqual(
-      expect.stringMatching(/^Warning PendingMembersDeletion: .* virtualService: 1, virtualNode: 2, gatewayRoute: 1$/),
-    );
+  await eventually(
+    async () =>
+      expect(await t.eventsOf(m.root)).toContainEqual(
+        expect.stringMatching(
+          /^Warning PendingMembersDeletion: .* virtualService: 1, virtualNode: 2, gatewayRoute: 1$/,
+        ),
+      ),
+    60_000,
+  );
   await t.expectAlive(...members);
 
   const late = await m.member('VirtualRouter');

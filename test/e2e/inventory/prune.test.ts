@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { cluster, fieldOf, unique } from '../../support/e2e.ts';
+import { cluster, eventually, fieldOf, unique } from '../../support/e2e.ts';
 import { alive, DETACH, dependsOn, ID_LABEL, KEEP, keyOf, newPackage, OWNER } from './package.ts';
 
 it.concurrent('1: an empty inventory, or one equal to the desired set, loses nothing', async () => {
@@ -121,7 +121,10 @@ it.concurrent('keeps what a desired workload mounts, but not what only its old R
     );
   };
   await cluster.apply(deployment('v1'));
-  await expect.poll(() => cluster.list('apps/v1', 'ReplicaSet', app.namespace), { timeout: 30_000 }).toHaveLength(1);
+  await eventually(
+    async () => expect(await cluster.list('apps/v1', 'ReplicaSet', app.namespace)).toHaveLength(1),
+    30_000,
+  );
   const [web] = await app.apply([deployment('v2'), app.configMap('v1'), app.configMap('v2')]);
   expect(fieldOf(await app.prune([web]), 'outcome')).toEqual({ 'ConfigMap/v1': 'deleted', 'ConfigMap/v2': 'kept' });
 });

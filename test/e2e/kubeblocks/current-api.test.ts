@@ -76,7 +76,7 @@ it.concurrent("takes components in their topology's order, and refuses without o
   await expect(tenant.plan(db.request(takeOver))).rejects.toThrow('ClusterDefinition');
 
   const run = await t.start(db.request(takeOver));
-  await expect.poll(() => t.finalizersOf(proxy.set), { timeout: 60_000 }).toEqual([SLOW]);
+  await eventually(async () => expect(await t.finalizersOf(proxy.set)).toEqual([SLOW]), 60_000);
   await t.expectAlive(proxy.own, proxy.secret, ...store.all);
   await t.setFinalizers(proxy.set, []);
 
@@ -112,7 +112,7 @@ it.concurrent('takes all shards of a sharding in its one stage', async () => {
   });
 
   const run = await t.start(db.request(takeOver));
-  await expect.poll(() => t.finalizersOf(slowShard.set), { timeout: 60_000 }).toEqual([SLOW]);
+  await eventually(async () => expect(await t.finalizersOf(slowShard.set)).toEqual([SLOW]), 60_000);
   await eventually(() => t.expectGone(router.own, router.set, otherShard.set));
   await t.expectAlive(slowShard.own, ...config.all);
   await t.setFinalizers(slowShard.set, []);
@@ -191,7 +191,7 @@ it.concurrent('leaves the volumes to a namesake that replaces the Cluster', asyn
   const store = await component(db, 'store', [SLOW]);
   const claim = await db.claim('loose');
   const run = await t.start(db.request(takeOver));
-  await expect.poll(() => t.finalizersOf(store.set), { timeout: 60_000 }).toEqual([SLOW]);
+  await eventually(async () => expect(await t.finalizersOf(store.set)).toEqual([SLOW]), 60_000);
 
   await t.setFinalizers(db.root, []);
   const namesake = await eventually(db.makeRoot);

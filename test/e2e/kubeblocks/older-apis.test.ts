@@ -118,7 +118,7 @@ describe.concurrent('KubeBlocks of 2023', () => {
   it('heeds a policy that changes between waves', async () => {
     const db = await mysql('WipeOut', [SLOW]);
     const run = await t.start(db.request(takeOver));
-    await expect.poll(() => t.finalizersOf(db.set), { timeout: 60_000 }).toEqual([SLOW]);
+    await eventually(async () => expect(await t.finalizersOf(db.set)).toEqual([SLOW]), 60_000);
 
     await db.setPolicy('DoNotTerminate');
     await t.setFinalizers(db.set, []);
