@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { globSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { build } from 'esbuild';
+import { build, type Plugin } from 'esbuild';
 import { bundleWorkflows } from './bundle.ts';
 
 rmSync('dist', { recursive: true, force: true });
@@ -19,6 +19,18 @@ const INLINED = [
   'undici',
   'zod',
 ];
+// Importing one of Node's own modules as ESM loads all that it would load only on demand: for node:http, all of fetch.
+const lazyBuiltIns: Plugin = {
+  name: 'lazy-built-ins',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:/ }, ({ path, kind }) =>
+      kind === 'import-statement' ? { path, namespace: 'built-in' } : undefined,
+    );
+    onLoad({ filter: /^/, namespace: 'built-in' }, ({ path }) => ({
+      contents: `module.exports = process.getBuiltinModule('${path}');`,
+    }));
+  },
+};
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const { metafile } = await build({
   entryPoints: {
@@ -33,6 +45,7 @@ const { metafile } = await build({
   platform: 'node',
   external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+  plugins: [lazyBuiltIns],
   metafile: true,
   preserveSymlinks: true,
   logLevel: 'warning',
