@@ -87,7 +87,7 @@ ${outcomeTable(cloud, {
   'Cloud resource': ({ provider, type }) => `${provider} ${type}`,
   ID: ({ id }) => id,
   Stage: ({ stage }) => stage,
-  Evidence: ({ evidence }) => evidence,
+  Evidence: ({ evidence, reason }) => reason ?? evidence,
 })}</section>`;
 }
 

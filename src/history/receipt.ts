@@ -1,8 +1,14 @@
-import { type CloudResource, cloudKey } from '../model/cloud.ts';
 import { isFinal } from '../model/phase.ts';
 import type { Playbook } from '../model/plan.ts';
 import { RunSummary, type Status } from '../model/receipt.ts';
-import { DESTROY_WORKFLOW, type Parcel, type PlanHead, type RunState, type StepResult } from '../model/run.ts';
+import {
+  DESTROY_WORKFLOW,
+  type Parcel,
+  type PlanHead,
+  type RunState,
+  recordCloud,
+  type StepResult,
+} from '../model/run.ts';
 import { toStatus } from '../model/views.ts';
 import { attributesOf, firstOf } from './events.ts';
 import type { Event, RunExport } from './format.ts';
@@ -37,9 +43,7 @@ function lastState({ executions }: RunExport): RunState {
     const call = firstOf(attributesOf(events[Number(completed.scheduledEventId) - 1], 'activityTaskScheduled')?.input);
     state.playbook = (answer.revised ?? answer).playbook ?? state.playbook;
     state.outcomes = (answer.revised ?? answer).outcomes ?? state.outcomes;
-    const isNew = (found: CloudResource): boolean =>
-      !state.lateCloud.some((known) => cloudKey(known) === cloudKey(found));
-    state.lateCloud.push(...(answer.lateCloud ?? []).filter(isNew));
+    recordCloud(state, answer);
     if (answer.done && call?.step) state.done.push(call.step);
   }
   if (attributesOf(events.at(-1), 'workflowExecutionTerminated') && !isFinal(state.summary.phase)) {

@@ -42,7 +42,13 @@ export const Status = RunSummary.extend({
   objects: z.array(
     PlannedObject.partial({ uid: true, action: true, wave: true, reason: true }).extend({ outcome: z.enum(OUTCOMES) }),
   ),
-  cloud: z.array(PlannedCloudResource.extend({ outcome: z.enum(['deleted', 'pending']) })),
+  cloud: z.array(
+    PlannedCloudResource.extend({
+      outcome: z.enum(['deleted', 'kept', 'pending']),
+      /** Why it was kept. */
+      reason: z.string().optional(),
+    }),
+  ),
   remaining: z.int(),
   unread: z.array(Unread),
   progress: z.array(Progress).optional(),

@@ -101,6 +101,8 @@ export interface RunState {
   done: string[];
   outcomes: string;
   lateCloud: PlannedCloudResource[];
+  /** By cleanup step that is done: the keys of the resources that it left standing, as no longer the target's. */
+  keptCloud?: Record<string, string[]>;
   look?: Look;
   approved?: Approval;
   /** What `approve` would grant now. */
@@ -172,6 +174,7 @@ export interface StepResult {
   /** A review changed the plan. Its steps replace those that were pending. */
   revised?: PlanHead;
   lateCloud?: PlannedCloudResource[];
+  keptCloud?: RunState['keptCloud'];
   blockers?: Blocker[];
   /** With `blockers`: approving this clears them. */
   asked?: Approval;
@@ -185,6 +188,14 @@ export interface StepResult {
 /** Whether an answer tells of anything but blockers. */
 export const hasNews = ({ done, progressed, outcomes, revised, fatal, lateCloud, notes }: StepResult): boolean =>
   !!(done || progressed || outcomes || revised || fatal || lateCloud?.length || notes?.length);
+
+/** Adds what a step has learnt of cloud resources. Two providers may use the same type and ID. */
+export function recordCloud(state: RunState, { lateCloud = [], keptCloud }: StepResult): void {
+  const keyOf = ({ provider, type, id }: PlannedCloudResource): string => `${provider} ${type} ${id}`;
+  const known = new Set(state.lateCloud.map(keyOf));
+  state.lateCloud.push(...lateCloud.filter((resource) => !known.has(keyOf(resource))));
+  if (keptCloud) state.keptCloud = { ...state.keptCloud, ...keptCloud };
+}
 
 /** One attempt of an activity. A failure lists it, and those before it, in its details. */
 export interface FailedAttempt {

@@ -1,5 +1,6 @@
+import { cloudKey } from './cloud.ts';
 import { isSettled, toOutcome } from './outcomes.ts';
-import type { Entry, Plan, PlannedObject, Playbook } from './plan.ts';
+import type { Entry, Plan, PlannedCloudResource, PlannedObject, Playbook } from './plan.ts';
 import type { Status } from './receipt.ts';
 import type { RunState } from './run.ts';
 
@@ -17,17 +18,23 @@ export function toPlan(playbook: Playbook): Plan {
 
 export const cleanupStepId = (provider: string, stage = '*'): string => `cleanup:${provider}:${stage}`;
 
-export function toStatus({ summary, outcomes, done, lateCloud }: RunState, playbook: Playbook | undefined): Status {
+function withOutcome(resource: PlannedCloudResource, { done, keptCloud }: RunState): Status['cloud'][number] {
+  const scan = cleanupStepId(resource.provider);
+  // The last scan has the last word. A late resource may have turned up after its stage, so only that vouches for it.
+  const judge = resource.late || done.includes(scan) ? scan : cleanupStepId(resource.provider, resource.stage);
+  if (!done.includes(judge)) return { ...resource, outcome: 'pending' };
+  if (!keptCloud?.[judge]?.includes(cloudKey(resource))) return { ...resource, outcome: 'deleted' };
+  return { ...resource, outcome: 'kept', reason: `its evidence no longer holds (${resource.evidence})` };
+}
+
+export function toStatus(state: RunState, playbook: Playbook | undefined): Status {
+  const { summary, outcomes, lateCloud } = state;
   const objects: Status['objects'] = (playbook?.objects ?? []).map((entry, at) => ({
     ...toPlannedObject(entry),
     outcome: toOutcome(outcomes[at]),
   }));
   const absent = (playbook?.absent ?? []).map((name) => ({ ...name, outcome: 'absent' as const }));
-  const cloud = [...(playbook?.cloud ?? []), ...lateCloud].map((resource) => {
-    // A late resource may have turned up after its stage, so only the last scan vouches for it.
-    const confirmedBy = cleanupStepId(resource.provider, resource.late ? undefined : resource.stage);
-    return { ...resource, outcome: done.includes(confirmedBy) ? ('deleted' as const) : ('pending' as const) };
-  });
+  const cloud = [...(playbook?.cloud ?? []), ...lateCloud].map((resource) => withOutcome(resource, state));
   const remaining = [...outcomes].filter((mark) => !isSettled(mark)).length;
   // With --yes, nobody has seen the plan's notes.
   const notes = [...new Set([...(playbook?.notes ?? []), ...summary.notes])];

@@ -2,7 +2,15 @@ import { CancellationScope, condition, upsertMemo, workflowInfo } from '@tempora
 import type { Blocker } from '../model/blocker.ts';
 import { restMsAfter } from '../model/pace.ts';
 import type { FinalPhase, Phase } from '../model/phase.ts';
-import type { Activities, PlanHead, RunInput, RunState, StateCall, StepResult } from '../model/run.ts';
+import {
+  type Activities,
+  type PlanHead,
+  type RunInput,
+  type RunState,
+  recordCloud,
+  type StateCall,
+  type StepResult,
+} from '../model/run.ts';
 import { type ActivityInput, type ActivityOutput, runActivity } from './activities.ts';
 
 const MOST_EVENTS = 2000;
@@ -87,12 +95,12 @@ export class Run {
     if (!this.state.approved) this.state.summary.digest = digest;
   }
 
-  record({ outcomes, look, revised, lateCloud = [], notes = [] }: StepResult): void {
+  record(result: StepResult): void {
+    const { outcomes, look, revised, notes = [] } = result;
     const { state } = this;
     state.outcomes = outcomes ?? state.outcomes;
     state.look = look ?? state.look;
-    const known = new Set(state.lateCloud.map(({ type, id }) => `${type} ${id}`));
-    state.lateCloud.push(...lateCloud.filter(({ type, id }) => !known.has(`${type} ${id}`)));
+    recordCloud(state, result);
     state.summary.notes.push(...notes.filter((note) => !state.summary.notes.includes(note)));
     if (revised) this.adopt(revised);
   }

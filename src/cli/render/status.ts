@@ -45,11 +45,14 @@ export function renderOutcomes({ objects, cloud }: Status): Line[] {
     );
   });
   const cloudRows = [
-    ...Map.groupBy(cloud, ({ outcome, provider, type }) => `${outcome} ${provider} ${type}`).values(),
+    ...Map.groupBy(cloud, ({ outcome, provider, type, reason }) => `${outcome} ${provider} ${type} ${reason}`).values(),
   ].flatMap((same) =>
     same
       .slice(0, 1)
-      .map(({ outcome, provider, type }) => [outcome, `${provider} ${type}: ${same.map(({ id }) => id).join(', ')}`]),
+      .map(({ outcome, provider, type, reason }) => [
+        outcome,
+        `${provider} ${type}: ${same.map(({ id }) => id).join(', ')}${reason ? `: ${reason}` : ''}`,
+      ]),
   );
   return table([...rows, ...cloudRows], '  ');
 }
