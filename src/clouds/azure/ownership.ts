@@ -1,5 +1,4 @@
 import type { CloudResource } from '../../model/cloud.ts';
-import { BlockedError } from '../../model/errors.ts';
 import { DNS_LINK, DNS_ZONE, isBelow, same } from './names.ts';
 import type { AzureScope } from './scope.ts';
 import type { Resource } from './subscription.ts';
@@ -9,6 +8,9 @@ const CLUSTER_TAG = /^(?:kubernetes\.io_cluster\.|sigs\.k8s\.io_cluster-api-prov
 /** The cloud controller's tag, and its value where the controller was told no cluster's name. */
 const CONTROLLER_TAG = 'k8s-azure-cluster-name';
 const UNNAMED_CLUSTER = 'kubernetes';
+
+/** How evidence that is a tag begins. */
+const TAG = 'tag ';
 
 const IDENTITIES = ['disk', 'file', 'image-registry', 'ingress', 'cloud-provider', 'node-pool-mgmt', 'network'];
 
@@ -27,7 +29,7 @@ export function tagEvidence(resource: Resource, { infraId }: AzureScope): string
   const tag = tagsOf(resource).find(([key, value]) =>
     same(key, CONTROLLER_TAG) ? value === infraId : same(CLUSTER_TAG.exec(key)?.[1], infraId) && value === 'owned',
   );
-  return tag && `tag ${tag.join('=')}`;
+  return tag && TAG + tag.join('=');
 }
 
 /** Whole names, never substrings: `demo-2-nsg` could as well be the cluster `demo-2`'s. */
@@ -47,15 +49,6 @@ function nameEvidence({ name: path, type }: Resource, { name, infraId }: AzureSc
   return match && `has the name that HyperShift gives it, ${match}`;
 }
 
-/** Dropping a planned zone from the list would pass for its deletion. */
-function linkedElsewhere(zone: Resource, link: Resource): BlockedError {
-  return new BlockedError({
-    cause: 'cloud-ownership',
-    message: `Private zone ${zone.name} has gained the link ${link.name}, which is not this cluster's`,
-    fix: 'Remove that link. To keep the zone, cancel the run and start it again.',
-  });
-}
-
 /** Why a resource among a group's `contents` is this cluster's, or undefined if nothing shows that it is. */
 export function evidenceFor(
   resource: Resource,
@@ -66,9 +59,10 @@ export function evidenceFor(
   if (contraryTag(resource, scope)) return undefined;
   const direct = (other: Resource): string | undefined =>
     contraryTag(other, scope) ? undefined : (tagEvidence(other, scope) ?? nameEvidence(other, scope));
-  // A zone's link and a disk's machine go first, so what the run has already seen of these two stands.
+  // A zone's link and a disk's machine go first, so what the run has seen of those stands. A tag has to be there still.
   const seen = (): string | undefined =>
-    known.find((other) => same(other.id, resource.id) && !other.detail?.group)?.evidence;
+    known.find((other) => same(other.id, resource.id) && !other.detail?.group && !other.evidence.startsWith(TAG))
+      ?.evidence;
   const own = direct(resource);
   if (own) return own;
 
@@ -77,9 +71,7 @@ export function evidenceFor(
     const generated = zone.startsWith(`${scope.name}-azurecluster.`) || zone === `${scope.name}.hypershift.local`;
     if (!generated && !zone.startsWith(`${scope.name}.`)) return undefined;
     const links = contents.filter((other) => isBelow(other.id, resource.id));
-    const foreign = links.find((link) => !direct(link));
-    if (foreign && seen()) throw linkedElsewhere(resource, foreign);
-    if (foreign) return undefined;
+    if (!links.every(direct)) return undefined;
     if (links.length > 0) return 'named after the cluster, and linked only to its network';
     return generated ? 'named after the cluster, and linked to no network' : seen();
   }
