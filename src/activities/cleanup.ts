@@ -1,6 +1,6 @@
 import type { CleanupSession } from '../clouds/cleanup.ts';
-import { drainStage } from '../clouds/drain.ts';
-import type { CloudResource } from '../model/cloud.ts';
+import { drainStage, survivorsOf } from '../clouds/drain.ts';
+import { type CloudResource, cloudKey } from '../model/cloud.ts';
 import { toMs } from '../model/duration.ts';
 import { BlockedError } from '../model/errors.ts';
 import type { StepCall, StepResult } from '../model/run.ts';
@@ -55,12 +55,20 @@ export const cleanup: StepHandler<'cleanup'> = async (turn, { provider, stage },
         fix: `With credentials for that account: winddown resume ${call.run.name}`,
       });
     }
-    if (stage) return await drain(turn, session, provider, stage, call);
-
     const known = knownOf(turn, provider);
+    // One answer holds both, so no crash can leave a step done without its survivors.
+    const finish = async (stages: string[]): Promise<StepResult> => {
+      const survivors = await survivorsOf(session, stages, known);
+      return { done: true, keptCloud: { [call.step]: survivors.map(cloudKey) } };
+    };
+    if (stage) {
+      const result = await drain(turn, session, provider, stage, call);
+      return result.done ? await finish([stage]) : result;
+    }
+
     const found = await Promise.all(session.stages.map(({ name }) => session.discover(name, known)));
     const unfinished = session.stages.find((_, at) => found[at]?.length);
-    if (!unfinished) return { done: true };
+    if (!unfinished) return await finish(session.stages.map(({ name }) => name));
     const result = await drain(turn, session, provider, unfinished.name, call);
     return result.done ? { progressed: true } : result;
   } finally {

@@ -27,3 +27,10 @@ export async function tryEach<Item, Result>(
   const byFix = new Map(blocked.flatMap(({ blockers }) => blockers).map((blocker) => [blocker.fix, blocker]));
   throw new BlockedError([...byFix.values()]);
 }
+
+/** The items of which `test` finds something. */
+export const filterEach = <Item>(
+  items: Item[],
+  test: (item: Item) => Promise<unknown>,
+  concurrency?: number,
+): Promise<Item[]> => tryEach(items, async (item) => ((await test(item)) ? [item] : []), concurrency);

@@ -43,10 +43,15 @@ export interface CleanupSession {
   action?: boolean;
   /**
    * Lists afresh what the target owns in one stage, including what is still being deleted; changes nothing.
-   * An empty answer confirms absence. `known` is all that the run has seen so far, in any stage, for resources
+   * An empty answer ends the stage. `known` is all that the run has seen so far, in any stage, for resources
    * whose evidence goes before they do.
    */
   discover(stage: string, known: CloudResource[]): Promise<CloudResource[]>;
+  /**
+   * Which of one stage's `resources` still exist, whoever's they now are; changes nothing. It is asked once `discover`
+   * finds nothing, and the receipt calls these `kept`. Leave it out only if nothing can leave the scope but by going.
+   */
+  survivors?(stage: string, resources: CloudResource[], known: CloudResource[]): Promise<CloudResource[]>;
   /**
    * Throws a `BlockedError` if the provider says that it would deny these planned deletions; changes nothing.
    * A run asks before its first change. A plan that is only shown does not, so that it needs only the right to read.

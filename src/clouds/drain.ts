@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CloudResource } from '../model/cloud.ts';
 import { cloudKey } from '../model/cloud.ts';
+import { tryEach } from './batch.ts';
 import type { CleanupSession } from './cleanup.ts';
 
 interface Drained {
@@ -37,4 +38,16 @@ export async function drainStage(
     const backoffMs = round === 0 ? 0 : Math.min(100 * 2 ** round, 5000, deadline - Date.now());
     await sleep(Math.max(backoffMs, 0), undefined, { signal });
   }
+}
+
+/** The known resources that outlast these finished stages, because they have stopped being the target's. */
+export function survivorsOf(
+  session: CleanupSession,
+  stages: string[],
+  known: CloudResource[],
+): Promise<CloudResource[]> {
+  return tryEach<string, CloudResource>(stages, async (stage) => {
+    const resources = known.filter((resource) => resource.stage === stage);
+    return resources.length > 0 && session.survivors ? session.survivors(stage, resources, known) : [];
+  });
 }

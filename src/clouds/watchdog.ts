@@ -69,6 +69,8 @@ export function watched(name: string, cleanup: Cleanup, silenceMs: number): Clea
       return {
         ...{ account, stages, action },
         discover: (stage, known) => watch(`listing ${stage}`, () => session.discover(stage, known)),
+        survivors: (stage, resources, known) =>
+          watch(`confirming ${stage}`, async () => session.survivors?.(stage, resources, known) ?? []),
         checkPermissions: (planned) => watch('checking permissions', async () => session.checkPermissions?.(planned)),
         remove(stage, resources) {
           const unanswered = new Set(resources.map(cloudKey));

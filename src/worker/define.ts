@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { tryEach } from '../clouds/batch.ts';
+import { filterEach, tryEach } from '../clouds/batch.ts';
 import type { Cleanup, CleanupSession, CloudAccess, Found } from '../clouds/cleanup.ts';
 import type { CloudResource } from '../model/cloud.ts';
 import { parseFrom } from '../model/input.ts';
@@ -17,8 +17,10 @@ export interface CleanupDefinition<Scope> {
   scope: z.ZodType<Scope>;
   /** Whose resources the credentials reach. A run stops if this differs from what its plan recorded. */
   account?(context: CleanupContext<Scope>): string | Promise<string>;
-  /** Lists afresh what is in scope, and changes nothing. An empty list confirms that all is gone. */
+  /** Lists afresh what is in scope, and changes nothing. What it no longer lists counts as deleted, unless it `exists`. */
   find(context: CleanupContext<Scope>): Promise<Found[]>;
+  /** Whether a resource is still there, in scope or not. Give it if one can leave the scope, as by losing a tag. */
+  exists?(resource: Found, context: CleanupContext<Scope>): Promise<boolean>;
   /** Asks for one deletion. It is repeated for as long as `find` lists the resource, so not-found is success. */
   remove(resource: Found, context: CleanupContext<Scope>): Promise<void>;
 }
@@ -45,6 +47,8 @@ export function defineCleanup<Scope>(definition: CleanupDefinition<Scope>): Clea
     account: (await definition.account?.(context)) ?? '',
     stages: [{ name: 'resources', after: [] }],
     discover: async (stage) => (await definition.find(context)).map((found) => ({ ...found, stage })),
+    survivors: (_, resources) =>
+      filterEach(resources, async (resource) => definition.exists?.(resource, context), CONCURRENCY),
     async remove(_, resources, answered) {
       const removeOne = async (resource: CloudResource): Promise<void> => {
         context.signal.throwIfAborted();

@@ -1,5 +1,5 @@
 import type { CleanupSession } from '../../src/clouds/cleanup.ts';
-import { drainStage } from '../../src/clouds/drain.ts';
+import { drainStage, survivorsOf } from '../../src/clouds/drain.ts';
 import type { CloudResource } from '../../src/model/cloud.ts';
 import { cloudKey } from '../../src/model/cloud.ts';
 
@@ -17,6 +17,12 @@ export interface CleanupResult {
 /** Looks at all stages at once, as planning and the last scan do. */
 export async function discoverAll(session: CleanupSession, known: CloudResource[] = []): Promise<CloudResource[]> {
   return (await Promise.all(session.stages.map(({ name }) => session.discover(name, known)))).flat();
+}
+
+/** The sorted IDs of those of `known` that a receipt would call kept, were all stages done. */
+export async function survivorIds(session: CleanupSession, known: CloudResource[]): Promise<string[]> {
+  const stages = session.stages.map(({ name }) => name);
+  return (await survivorsOf(session, stages, known)).map(({ id }) => id).sort();
 }
 
 /**

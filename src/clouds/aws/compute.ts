@@ -1,13 +1,18 @@
-import type { Instance } from '@aws-sdk/client-ec2';
+import type { Instance, Volume } from '@aws-sdk/client-ec2';
 import { BlockedError } from '../../model/errors.ts';
 import type { Account } from './clients.ts';
 import { type Context, inCluster, type Kind } from './kind.ts';
-import { collect, type Filtered } from './lists.ts';
+import { collect, type Filtered, where } from './lists.ts';
 
 async function listInstances({ ec2 }: Account, input: Filtered): Promise<Instance[]> {
   const reservations = await collect(ec2.paginateDescribeInstances(input), (page) => page.Reservations);
   return reservations.flatMap(({ Instances = [] }) => Instances).filter(({ State }) => State?.Name !== 'terminated');
 }
+
+const listVolumes = async ({ ec2 }: Account, input: Filtered): Promise<Volume[]> =>
+  (await collect(ec2.paginateDescribeVolumes(input), (page) => page.Volumes)).filter(
+    ({ State }) => State !== 'deleted',
+  );
 
 /** A VPC's gateways and routes go with it, which would cut off any other cluster that has moved in. */
 export async function refuseTenants({ owns, cluster }: Context): Promise<void> {
@@ -36,6 +41,8 @@ export const instances: Kind = {
       deleting: State?.Name === 'shutting-down',
     }));
   },
+  lookUp: async (account, ids) =>
+    (await listInstances(account, where('instance-id', ...ids))).map(({ InstanceId }) => InstanceId),
   // One call each: in a batch, one protected instance fails the others.
   remove: ({ ec2 }, { id }) => ec2.terminateInstances({ InstanceIds: [id] }),
 };
@@ -45,16 +52,15 @@ export const volumes: Kind = {
   operatorRemoves: true,
   data: true,
   accounts: ({ scope, cluster }) => (scope.keepVolumes ? [] : [cluster]),
-  async find({ ec2 }, { owns }) {
-    const found = await collect(ec2.paginateDescribeVolumes(owns.filter()), (page) => page.Volumes);
-    return found
-      .filter(({ State }) => State !== 'deleted')
-      .map(({ VolumeId, Tags, State }) => ({
-        id: VolumeId,
-        evidence: owns.byTag(Tags),
-        deleting: State === 'deleting',
-      }));
+  async find(account, { owns }) {
+    return (await listVolumes(account, owns.filter())).map(({ VolumeId, Tags, State }) => ({
+      id: VolumeId,
+      evidence: owns.byTag(Tags),
+      deleting: State === 'deleting',
+    }));
   },
+  lookUp: async (account, ids) =>
+    (await listVolumes(account, where('volume-id', ...ids))).map(({ VolumeId }) => VolumeId),
   remove: ({ ec2 }, { id }) => ec2.deleteVolume({ VolumeId: id }),
   async holders({ ec2 }, { id }) {
     const { Volumes } = await ec2.describeVolumes({ VolumeIds: [id] });

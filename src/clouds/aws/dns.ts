@@ -1,6 +1,6 @@
 import type { ResourceRecordSet } from '@aws-sdk/client-route-53';
 import type { CloudResource } from '../../model/cloud.ts';
-import { tryEach } from '../batch.ts';
+import { filterEach, tryEach } from '../batch.ts';
 import { unlessGone } from './errors.ts';
 import { type Context, inBoth, type Kind } from './kind.ts';
 import { allLoadBalancers } from './load-balancers.ts';
@@ -79,6 +79,7 @@ export const privateZones: Kind = {
       return { id, evidence: owns.byTagOr(tagging.ResourceTagSet?.Tags, byName), detail: { name } };
     });
   },
+  lookUp: ({ route53 }, ids) => filterEach(ids, (Id) => unlessGone(route53.getHostedZone({ Id }))),
   async remove({ route53 }, { id, detail }) {
     const builtIn = ({ Name, Type }: ResourceRecordSet) =>
       (Type === 'NS' || Type === 'SOA') && plainName(Name) === detail?.name;

@@ -32,7 +32,7 @@ export const oidcProviders: Kind = {
     const named = OpenIDConnectProviderList.filter(({ Arn = '' }) => nameOf(Arn) === scope.infraId);
     return tryEach(named, async ({ Arn }) => {
       const provider = await unlessGone(iam.getOpenIDConnectProvider({ OpenIDConnectProviderArn: Arn }));
-      return { id: Arn, evidence: provider && owns.byTagOr(provider.Tags, `issuer URL ends in /${scope.infraId}`) };
+      return provider ? { id: Arn, evidence: owns.byTagOr(provider.Tags, `issuer URL ends in /${scope.infraId}`) } : [];
     });
   },
   remove: ({ iam }, { id }) => iam.deleteOpenIDConnectProvider({ OpenIDConnectProviderArn: id }),

@@ -9,7 +9,7 @@ import { Ownership } from './ownership.ts';
 import { checkPermissions } from './permissions.ts';
 import { AwsScope } from './scope.ts';
 import { DNS_STAGES, IAM_STAGES, REGIONAL_STAGES } from './stages.ts';
-import { discover, remove } from './teardown.ts';
+import { discover, remove, survivors } from './teardown.ts';
 
 interface AwsOptions {
   /** How many calls one session may have in flight. The default is 16. */
@@ -88,6 +88,7 @@ function sessionOf(context: Context, signal: AbortSignal): CleanupSession {
     account: network === cluster ? cluster.id : `${cluster.id} (VPC owner ${network.id})`,
     stages: stages.map(({ name, after }) => ({ name, after })),
     discover: async (stage, known) => discover(stageNamed(stages, stage), context, known),
+    survivors: async (stage, resources) => survivors(stageNamed(stages, stage), context, resources),
     async remove(stage, resources) {
       const held = await remove(stageNamed(stages, stage), context, resources);
       signal.throwIfAborted();

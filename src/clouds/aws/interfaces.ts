@@ -31,6 +31,10 @@ export const networkInterfaces: Kind = {
       .filter(({ Status, OwnerId }) => Status === 'available' && OwnerId === account.id)
       .map(({ NetworkInterfaceId, evidence }) => ({ id: NetworkInterfaceId, evidence }));
   },
+  lookUp: async (account, ids) =>
+    (await listInterfaces(account, where('network-interface-id', ...ids))).map(
+      ({ NetworkInterfaceId }) => NetworkInterfaceId,
+    ),
   remove: ({ ec2 }, { id }) => ec2.deleteNetworkInterface({ NetworkInterfaceId: id }),
 };
 
@@ -56,6 +60,7 @@ export const securityGroups: Kind = {
       .filter(({ GroupName, OwnerId }) => GroupName !== 'default' && OwnerId === account.id)
       .map(({ GroupId, evidence }) => ({ id: GroupId, evidence }));
   },
+  lookUp: async (account, ids) => (await listGroups(account, where('group-id', ...ids))).map(({ GroupId }) => GroupId),
   /** Groups name each other, so references go everywhere before any group does. Others' groups are not edited. */
   async prepare(account, resources, { owns }) {
     const { ec2 } = account;

@@ -33,6 +33,8 @@ export interface Kind {
   /** Where to look. */
   accounts(context: Context): Account[];
   find(account: Account, context: Context, known: CloudResource[]): Promise<Found[]>;
+  /** Lists at least those of `ids` that exist, whoever's they are. Not needed if `find` lists them without evidence. */
+  lookUp?(account: Account, ids: string[]): Promise<(string | undefined)[]>;
   /** Runs once before any of `resources` is removed. */
   prepare?(account: Account, resources: CloudResource[], context: Context): Promise<void>;
   remove(account: Account, resource: CloudResource): Promise<unknown>;

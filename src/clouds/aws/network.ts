@@ -1,4 +1,4 @@
-import type { InternetGateway, RouteTable, Subnet } from '@aws-sdk/client-ec2';
+import type { Address, DhcpOptions, InternetGateway, NatGateway, RouteTable, Subnet, Vpc } from '@aws-sdk/client-ec2';
 import { BlockedError } from '../../model/errors.ts';
 import { tryEach } from '../batch.ts';
 import type { Account } from './clients.ts';
@@ -17,20 +17,32 @@ const listRouteTables = async ({ ec2 }: Account, input: Filtered): Promise<Route
   );
 const listGateways = ({ ec2 }: Account, input: Filtered): Promise<InternetGateway[]> =>
   collect(ec2.paginateDescribeInternetGateways(input), (page) => page.InternetGateways);
+const listNatGateways = async ({ ec2 }: Account, { Filters }: Filtered): Promise<NatGateway[]> =>
+  (await collect(ec2.paginateDescribeNatGateways({ Filter: Filters }), (page) => page.NatGateways)).filter(
+    ({ State }) => State !== 'deleted' && State !== 'failed',
+  );
+const listAddresses = async ({ ec2 }: Account, input: Filtered): Promise<Address[]> =>
+  (await ec2.describeAddresses(input)).Addresses ?? [];
+const listVpcs = ({ ec2 }: Account, input: Filtered): Promise<Vpc[]> =>
+  collect(ec2.paginateDescribeVpcs(input), (page) => page.Vpcs);
+const listDhcpOptions = ({ ec2 }: Account, input: Filtered): Promise<DhcpOptions[]> =>
+  collect(ec2.paginateDescribeDhcpOptions(input), (page) => page.DhcpOptions);
 
 const words = (text: string | undefined): string[] => text?.split(' ').filter(Boolean) ?? [];
 
 export const natGateways: Kind = {
   type: 'ec2:nat-gateway',
   accounts: inNetwork,
-  async find({ ec2 }, { owns }) {
-    const found = await owns.inVpcs(({ Filters }) =>
-      collect(ec2.paginateDescribeNatGateways({ Filter: Filters }), (page) => page.NatGateways),
-    );
-    return found
-      .filter(({ State }) => State !== 'deleted' && State !== 'failed')
-      .map(({ NatGatewayId, evidence, State }) => ({ id: NatGatewayId, evidence, deleting: State === 'deleting' }));
+  async find(account, { owns }) {
+    const found = await owns.inVpcs((input) => listNatGateways(account, input));
+    return found.map(({ NatGatewayId, evidence, State }) => ({
+      id: NatGatewayId,
+      evidence,
+      deleting: State === 'deleting',
+    }));
   },
+  lookUp: async (account, ids) =>
+    (await listNatGateways(account, where('nat-gateway-id', ...ids))).map(({ NatGatewayId }) => NatGatewayId),
   remove: ({ ec2 }, { id }) => ec2.deleteNatGateway({ NatGatewayId: id }),
 };
 
@@ -45,6 +57,8 @@ export const routeTables: Kind = {
       detail: { associations: Associations.map((item) => item.RouteTableAssociationId).join(' ') },
     }));
   },
+  lookUp: async (account, ids) =>
+    (await listRouteTables(account, where('route-table-id', ...ids))).map(({ RouteTableId }) => RouteTableId),
   async remove({ ec2 }, { id, detail }) {
     await tryEach(words(detail?.associations), (AssociationId) =>
       unlessGone(ec2.disassociateRouteTable({ AssociationId })),
@@ -60,6 +74,8 @@ export const subnets: Kind = {
     const found = await owns.inVpcs((input) => listSubnets(account, input));
     return found.map(({ SubnetId, evidence }) => ({ id: SubnetId, evidence }));
   },
+  lookUp: async (account, ids) =>
+    (await listSubnets(account, where('subnet-id', ...ids))).map(({ SubnetId }) => SubnetId),
   remove: ({ ec2 }, { id }) => ec2.deleteSubnet({ SubnetId: id }),
   holders: async (account, { id }) => (await listInterfaces(account, where('subnet-id', id))).map(nameInterface),
 };
@@ -74,6 +90,10 @@ export const internetGateways: Kind = {
       detail: { vpcs: Attachments.map(({ VpcId }) => VpcId).join(' ') },
     }));
   },
+  lookUp: async (account, ids) =>
+    (await listGateways(account, where('internet-gateway-id', ...ids))).map(
+      ({ InternetGatewayId }) => InternetGatewayId,
+    ),
   async remove({ ec2 }, { id, detail }) {
     await tryEach(words(detail?.vpcs), (VpcId) =>
       unlessGone(ec2.detachInternetGateway({ InternetGatewayId: id, VpcId })),
@@ -89,14 +109,15 @@ export const internetGateways: Kind = {
 export const addresses: Kind = {
   type: 'ec2:elastic-ip',
   accounts: inBoth,
-  async find({ ec2 }, { owns }) {
-    const { Addresses = [] } = await ec2.describeAddresses(owns.filter());
-    return Addresses.map(({ AllocationId, Tags, NetworkInterfaceId = '' }) => ({
+  async find(account, { owns }) {
+    return (await listAddresses(account, owns.filter())).map(({ AllocationId, Tags, NetworkInterfaceId = '' }) => ({
       id: AllocationId,
       evidence: owns.byTag(Tags),
       detail: { interface: NetworkInterfaceId },
     }));
   },
+  lookUp: async (account, ids) =>
+    (await listAddresses(account, where('allocation-id', ...ids))).map(({ AllocationId }) => AllocationId),
   async remove({ ec2 }, { id }) {
     try {
       await ec2.releaseAddress({ AllocationId: id });
@@ -113,6 +134,7 @@ export const vpcs: Kind = {
   accounts: inNetwork,
   find: async (_, { owns }) =>
     (await owns.vpcs()).map(({ VpcId, Tags }) => ({ id: VpcId, evidence: owns.byTag(Tags) })),
+  lookUp: async (account, ids) => (await listVpcs(account, where('vpc-id', ...ids))).map(({ VpcId }) => VpcId),
   remove: ({ ec2 }, { id }) => ec2.deleteVpc({ VpcId: id }),
   async holders(account, { id }) {
     const inside = () => where('vpc-id', id);
@@ -138,13 +160,15 @@ export const vpcs: Kind = {
 export const dhcpOptions: Kind = {
   type: 'ec2:dhcp-options',
   accounts: inNetwork,
-  async find({ ec2 }, { owns }) {
-    const found = await collect(ec2.paginateDescribeDhcpOptions(owns.filter()), (page) => page.DhcpOptions);
+  async find(account, { owns }) {
+    const found = await listDhcpOptions(account, owns.filter());
     return found.map(({ DhcpOptionsId, Tags }) => ({ id: DhcpOptionsId, evidence: owns.byTag(Tags) }));
   },
+  lookUp: async (account, ids) =>
+    (await listDhcpOptions(account, where('dhcp-options-id', ...ids))).map(({ DhcpOptionsId }) => DhcpOptionsId),
   remove: ({ ec2 }, { id }) => ec2.deleteDhcpOptions({ DhcpOptionsId: id }),
-  async holders({ ec2 }, { id }) {
-    const users = await collect(ec2.paginateDescribeVpcs(where('dhcp-options-id', id)), (page) => page.Vpcs);
+  async holders(account, { id }) {
+    const users = await listVpcs(account, where('dhcp-options-id', id));
     return users.map(({ VpcId }) => `VPC ${VpcId}`);
   },
 };

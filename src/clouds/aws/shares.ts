@@ -6,10 +6,7 @@ export const resourceShares: Kind = {
   // Only a shared VPC has one, and other clusters' credentials need no RAM permission.
   accounts: ({ network, cluster }) => (network === cluster ? [] : [network]),
   async find({ ram }, { owns }) {
-    const pages = ram.paginateGetResourceShares({
-      resourceOwner: 'SELF',
-      tagFilters: [{ tagKey: owns.key, tagValues: ['owned'] }],
-    });
+    const pages = ram.paginateGetResourceShares({ resourceOwner: 'SELF' });
     return (await collect(pages, (page) => page.resourceShares))
       .filter(({ status }) => status !== 'DELETED')
       .map(({ resourceShareArn, tags, status }) => ({

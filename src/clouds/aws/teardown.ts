@@ -7,9 +7,11 @@ import type { Account } from './clients.ts';
 import { refuseTenants } from './compute.ts';
 import { codeOf, unlessGone } from './errors.ts';
 import type { Context, Kind } from './kind.ts';
+import { chunks } from './lists.ts';
 import type { Stage } from './stages.ts';
 
 const MAX_HOLDERS_NAMED = 5;
+const MAX_FILTER_VALUES = 200;
 
 export async function discover(stage: Stage, context: Context, known: CloudResource[]): Promise<CloudResource[]> {
   const found = await tryEach(stage.kinds, (kind) =>
@@ -25,12 +27,32 @@ export async function discover(stage: Stage, context: Context, known: CloudResou
   return [...new Map(found.map((resource) => [cloudKey(resource), resource])).values()];
 }
 
+const inAccount = (resources: CloudResource[], kind: Kind, account: Account): CloudResource[] =>
+  resources.filter(({ type, detail }) => type === kind.type && detail?.account === account.id);
+
+export async function survivors(stage: Stage, context: Context, resources: CloudResource[]): Promise<CloudResource[]> {
+  const standing = await tryEach(stage.kinds, (kind) =>
+    tryEach(kind.accounts(context), async (account) => {
+      const { lookUp } = kind;
+      const batch = inAccount(resources, kind, account);
+      if (batch.length === 0) return [];
+      const ids = batch.map(({ id }) => id);
+      const existing = lookUp
+        ? await tryEach(chunks(ids, MAX_FILTER_VALUES), (some) => lookUp(account, some))
+        : (await kind.find(account, context, [])).map(({ id }) => id);
+      return batch.filter(({ id }) => existing.includes(id));
+    }),
+  );
+  // Both sets of credentials may reach one account.
+  return [...new Set(standing)];
+}
+
 export async function remove(stage: Stage, context: Context, resources: CloudResource[]): Promise<string[]> {
   if (stage.servesVpc) await refuseTenants(context);
   const held: string[] = [];
   for (const kind of stage.kinds) {
     const sentences = await tryEach(kind.accounts(context), async (account) => {
-      const batch = resources.filter(({ type, detail }) => type === kind.type && detail?.account === account.id);
+      const batch = inAccount(resources, kind, account);
       if (batch.length === 0) return [];
       const unprepared = await kind.prepare?.(account, batch, context).catch(trouble);
       const stuck = await tryEach(batch, (resource) => removeOne(kind, account, resource));

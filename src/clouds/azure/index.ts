@@ -1,12 +1,13 @@
 import type { CloudResource } from '../../model/cloud.ts';
 import { BlockedError } from '../../model/errors.ts';
 import { parseScope } from '../arguments.ts';
+import { filterEach } from '../batch.ts';
 import type { Cleanup } from '../cleanup.ts';
 import { createClients } from './clients.ts';
 import { readCredentials } from './credentials.ts';
 import { endpointsFor } from './endpoints.ts';
 import { inGeneratedGroup, inMainGroup, mainGroupMayStay } from './groups.ts';
-import { generatedGroups, mainGroup, same } from './names.ts';
+import { generatedGroups, groupOf, mainGroup, ROLE_ASSIGNMENT, same } from './names.ts';
 import { checkPermissions } from './permissions.ts';
 import { checkPlace } from './place.ts';
 import { Remover } from './remover.ts';
@@ -43,6 +44,7 @@ export const azure: Cleanup = {
         // An ID that comes back in another case is not a late resource.
         return found.map((resource) => ({ ...resource, ...knownIds.get(resource.id.toLowerCase()) }));
       },
+      survivors: (_stage, resources) => survivors(subscription, resources),
       checkPermissions: (planned) => checkPermissions(subscription, planned.filter(needsOwnDelete)),
       remove: (_stage, resources) => remover.remove(resources.filter(needsOwnDelete)),
       close: clients.close,
@@ -66,4 +68,13 @@ async function find(
   const group = await subscription.groupWithContents(generated ?? mainGroup(scope));
   if (!group) return [];
   return generated ? inGeneratedGroup(group, stage, scope) : inMainGroup(group, stage, scope, known);
+}
+
+/** A role assignment's evidence is its ID, so it cannot lose it. Reads of one group share their requests. */
+function survivors(subscription: Subscription, resources: CloudResource[]): Promise<CloudResource[]> {
+  const others = resources.filter(({ type }) => !same(type, ROLE_ASSIGNMENT));
+  return filterEach(others, async ({ id }) => {
+    const group = await subscription.groupWithContents(groupOf(id));
+    return group && [group, ...group.contents].some((resource) => same(resource.id, id));
+  });
 }

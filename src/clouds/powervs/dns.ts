@@ -1,3 +1,4 @@
+import type { CloudResource } from '../../model/cloud.ts';
 import type { Context } from './account.ts';
 import { catalogServiceId } from './catalog.ts';
 import { allPages } from './clients.ts';
@@ -55,6 +56,14 @@ async function findZones(context: Context): Promise<Zone[]> {
   return zones;
 }
 
+const pathOf = (record: CloudResource): string[] => [
+  detailOf(record, 'crn'),
+  'zones',
+  detailOf(record, 'zone'),
+  'dns_records',
+  record.id,
+];
+
 export const dnsRecords: Stage = {
   name: 'dns-records',
   after: [],
@@ -83,8 +92,8 @@ export const dnsRecords: Stage = {
       return [{ type: 'dns-record', id, evidence: `${wildcard} points to ${what}`, detail: { ...detail, target } }];
     });
   },
+  exists: ({ rest, urls }, record) => rest('read a DNS record', urls.cis, { path: pathOf(record) }),
   async remove({ rest, urls }, record) {
-    const path = [detailOf(record, 'crn'), 'zones', detailOf(record, 'zone'), 'dns_records', record.id];
-    await rest('delete a DNS record', urls.cis, { method: 'DELETE', path });
+    await rest('delete a DNS record', urls.cis, { method: 'DELETE', path: pathOf(record) });
   },
 };

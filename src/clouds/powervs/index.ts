@@ -10,7 +10,7 @@ import { getInstance } from './instances.ts';
 import { buckets, keyServiceIds, objectStorage, resourceKeys } from './object-storage.ts';
 import { PowerVsScope } from './scope.ts';
 import { serviceIds } from './service-ids.ts';
-import { removeAll } from './stage.ts';
+import { removeAll, survivors } from './stage.ts';
 import { gatewayConnections, transitGateways } from './transit-gateway.ts';
 import { clusterVpc, loadBalancers, subnets, vpcs } from './vpc.ts';
 import { dhcpServers, ownWorkspaces, workspaces } from './workspace.ts';
@@ -62,6 +62,7 @@ export const powervs: Cleanup = {
       stages: stages.map(({ name, after }) => ({ name, after })),
       discover: async (stage, known) =>
         (await stageNamed(stages, stage).discover(context, known)).map((found) => ({ ...found, stage })),
+      survivors: (stage, resources, known) => survivors(context, stageNamed(stages, stage), resources, known),
       remove: (stage, resources) => removeAll(context, stageNamed(stages, stage), resources),
     };
   },

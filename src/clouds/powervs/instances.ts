@@ -24,6 +24,21 @@ export async function getInstance({ call, controller }: Context, id: string): Pr
 
 const remains = ({ state = '' }: Instance): boolean => !goneStates.includes(state);
 
+export async function instanceExists(context: Context, { id }: { id: string }): Promise<boolean> {
+  const instance = await getInstance(context, id);
+  return instance !== undefined && remains(instance);
+}
+
+/** Only an active instance shows what it holds. One that stands in another state is taken to hold it still. */
+export async function instanceHolds(
+  context: Context,
+  id: string,
+  holds: (instance: Instance) => Promise<boolean>,
+): Promise<boolean> {
+  const instance = await getInstance(context, id);
+  return isStanding(instance) && (instance.state !== 'active' || holds(instance));
+}
+
 function isStanding(instance: Instance | undefined): instance is Instance {
   if (!instance || !remains(instance) || instance.state === 'pending_removal') return false;
   return !(instance.last_operation?.type === 'delete' && instance.last_operation.state === 'in progress');

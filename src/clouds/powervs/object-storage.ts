@@ -1,10 +1,19 @@
 import ResourceController from '@ibm-cloud/platform-services/resource-controller/v2.js';
 import type { CloudResource } from '../../model/cloud.ts';
+import { filterEach } from '../batch.ts';
 import type { Context } from './account.ts';
 import { unlessGone } from './errors.ts';
-import { deleteInstance, findInstances, getInstance, type Instance, listInInstance } from './instances.ts';
+import {
+  deleteInstance,
+  findInstances,
+  getInstance,
+  type Instance,
+  instanceExists,
+  instanceHolds,
+  listInInstance,
+} from './instances.ts';
 import { cosRegion, deleteBucket, listBuckets } from './s3.ts';
-import { deleteServiceId, grantsOf } from './service-ids.ts';
+import { deleteServiceId, getServiceId, grantsOf } from './service-ids.ts';
 import { detailOf, flatMapEach, knownIds, type Stage } from './stage.ts';
 
 const standardPlanId = '744bfc56-d12c-4866-88d5-dac9139e0e5d';
@@ -51,6 +60,10 @@ export const buckets: Stage = {
         }));
     });
   },
+  exists: (context, bucket) =>
+    instanceHolds(context, detailOf(bucket, 'instance'), async (instance) =>
+      (await listBuckets(context, instance)).includes(bucket.id),
+    ),
   remove: (context, bucket) => deleteBucket(context, detailOf(bucket, 'instance'), bucket.id),
 };
 
@@ -66,15 +79,16 @@ export const keyServiceIds: Stage = {
     const registry = [...instances.flatMap(({ guid, crn }) => [guid, crn]), ...knownIds(known, 'object-storage')];
     const ids = [...new Set([...keys.flatMap(({ serviceId }) => serviceId ?? []), ...seen])];
     return flatMapEach(ids, async (id) => {
-      const answer = await unlessGone(context.call('read a service ID', () => context.identity.getServiceId({ id })));
-      if (!answer) return [];
-      const grants = await grantsOf(context, answer.result.iam_id);
+      const serviceId = await unlessGone(getServiceId(context, { id }));
+      if (!serviceId) return [];
+      const grants = await grantsOf(context, serviceId.iam_id);
       const confined = grants.every(({ serviceInstance = '' }) => registry.includes(serviceInstance));
       if (!confined || (grants.length === 0 && !seen.includes(id))) return [];
       const evidence = `behind a key of ${context.scope.infraId}-image-registry, with no policy on anything else`;
       return [{ type: 'key-service-id', id, evidence }];
     });
   },
+  exists: getServiceId,
   remove: deleteServiceId,
 };
 
@@ -87,6 +101,14 @@ export const resourceKeys: Stage = {
       id: guid,
       evidence: `a key of instance ${instance.name}`,
     }));
+  },
+  async exists(context, key, known) {
+    const holders = await filterEach(knownIds(known, 'object-storage'), (id) =>
+      instanceHolds(context, id, async (instance) =>
+        (await registryKeys(context, [instance])).some(({ guid }) => guid === key.id),
+      ),
+    );
+    return holders.length > 0;
   },
   async remove({ call, controller }, { id }) {
     await call('delete a resource key', () => controller.deleteResourceKey({ id }));
@@ -104,6 +126,7 @@ export const objectStorage: Stage = {
       data: true,
     }));
   },
+  exists: instanceExists,
   async remove(context, { id }) {
     const instance = await getInstance(context, id);
     // Deleting the instance would take along buckets that no plan has shown.

@@ -22,6 +22,9 @@ export async function grantsOf(context: Context, iamId: string): Promise<Record<
   );
 }
 
+export const getServiceId = async ({ call, identity }: Context, { id }: { id: string }): Promise<{ iam_id: string }> =>
+  (await call('read a service ID', () => identity.getServiceId({ id }))).result;
+
 export async function deleteServiceId({ call, identity }: Context, { id }: CloudResource): Promise<undefined> {
   await call('delete a service ID', () => identity.deleteServiceId({ id }));
 }
@@ -101,5 +104,6 @@ export const serviceIds: Stage = {
       return { type: 'service-id', id, evidence: `named ${name}, ${why}` };
     });
   },
+  exists: getServiceId,
   remove: deleteServiceId,
 };

@@ -1,7 +1,7 @@
 import type { CloudResource } from '../../model/cloud.ts';
 import { cloudKey } from '../../model/cloud.ts';
 import { TransientError } from '../../model/errors.ts';
-import { tryEach } from '../batch.ts';
+import { filterEach, tryEach } from '../batch.ts';
 import type { CleanupStage, Found } from '../cleanup.ts';
 import type { Context } from './account.ts';
 import { RejectedError, unlessGone } from './errors.ts';
@@ -9,6 +9,8 @@ import { RejectedError, unlessGone } from './errors.ts';
 /** The teardown of one type of resource. */
 export interface Stage extends CleanupStage {
   discover(context: Context, known: CloudResource[]): Promise<Found[]>;
+  /** Reads a resource by its ID, whoever's it is. Not-found, or a falsy answer, means that it is gone. */
+  exists(context: Context, resource: CloudResource, known: CloudResource[]): Promise<unknown>;
   /** Asks for one deletion. Resolves to the resource's holders if they made it hold back. */
   remove(context: Context, resource: CloudResource): Promise<string[] | undefined>;
   /** Looks up what holds a resource whose deletion was turned down. */
@@ -47,3 +49,11 @@ async function removeOne(context: Context, stage: Stage, resource: CloudResource
 
 export const removeAll = (context: Context, stage: Stage, resources: CloudResource[]): Promise<string[]> =>
   flatMapEach(resources, (resource) => removeOne(context, stage, resource));
+
+export const survivors = (
+  context: Context,
+  stage: Stage,
+  resources: CloudResource[],
+  known: CloudResource[],
+): Promise<CloudResource[]> =>
+  filterEach(resources, (resource) => unlessGone(stage.exists(context, resource, known)), concurrency);

@@ -101,6 +101,8 @@ export const gatewayConnections: Stage = {
       })),
     );
   },
+  exists: async (context, connection) =>
+    (await connectionsOf(context, detailOf(connection, 'gateway'))).some(({ id }) => id === connection.id),
   remove: (context, connection) =>
     remove(context, 'a transit gateway connection', [detailOf(connection, 'gateway'), 'connections', connection.id]),
 };
@@ -116,6 +118,7 @@ export const transitGateways: Stage = {
       evidence: `named ${name} in resource group ${context.scope.resourceGroup}, ${location}`,
     }));
   },
+  exists: async (context, { id }) => (await allGateways(context)).some((gateway) => gateway.id === id),
   remove: (context, { id }) => remove(context, 'a transit gateway', [id]),
   holders: async (context, gateway) =>
     (await connectionsOf(context, gateway.id)).map(({ id, name }) => `connection ${name} (${id})`),

@@ -34,13 +34,21 @@ function list<T>({ rest, urls }: Context, collection: string, parent: string[] =
   });
 }
 
+function send(
+  { rest, urls }: Context,
+  collection: string,
+  id: string,
+  method?: 'DELETE',
+): Promise<{ status?: string; provisioning_status?: string }> {
+  const action = `${method ? 'delete' : 'read'} ${inWords(collection)} in VPC Infrastructure`;
+  return rest(action, urls.vpc, { method, path: [collection, id], query: version });
+}
+
 /** Asks for the deletion unless it is under way, which the API would turn down. */
-async function remove({ rest, urls }: Context, collection: string, id: string): Promise<undefined> {
-  const request = { path: [collection, id], query: version };
-  const what = `${inWords(collection)} in VPC Infrastructure`;
-  const current = await rest<{ status?: string; provisioning_status?: string }>(`read ${what}`, urls.vpc, request);
+async function remove(context: Context, collection: string, id: string): Promise<undefined> {
+  const current = await send(context, collection, id);
   if (current.status === 'deleting' || current.provisioning_status === 'delete_pending') return;
-  await rest(`delete ${what}`, urls.vpc, { ...request, method: 'DELETE' });
+  await send(context, collection, id, 'DELETE');
 }
 
 /** The VPC that the cluster runs in, and whether it was created for the cluster. Names are unique in a region. */
@@ -90,6 +98,7 @@ export const loadBalancers: Stage = {
       .filter(({ own, id, subnets }) => own || (subnets.length === 0 && seen.includes(id)))
       .map(({ id, name }) => ({ type: 'load-balancer', id, evidence: `named ${name}, in the cluster's VPC` }));
   },
+  exists: (context, { id }) => send(context, 'load_balancers', id),
   remove: (context, { id }) => remove(context, 'load_balancers', id),
 };
 
@@ -103,6 +112,7 @@ export const subnets: Stage = {
       .filter(({ resource_group }) => resource_group.id === context.resourceGroupId)
       .map(({ id, name }) => ({ type: 'subnet', id, evidence: `${name} is in VPC ${vpc.name}` }));
   },
+  exists: (context, { id }) => send(context, 'subnets', id),
   remove: (context, { id }) => remove(context, 'subnets', id),
   async holders(context, { id }) {
     type ReservedIp = { target?: Named & { resource_type: string } };
@@ -123,6 +133,7 @@ export const vpcs: Stage = {
       { type: 'vpc', id: vpc.id, evidence: `named ${vpc.name} in resource group ${resourceGroup}, ${vpcRegion}` },
     ];
   },
+  exists: (context, { id }) => send(context, 'vpcs', id),
   remove: (context, { id }) => remove(context, 'vpcs', id),
   holders: (context, vpc) =>
     flatMapEach(['subnet', 'public_gateway', 'endpoint_gateway', 'instance'], async (kind) =>

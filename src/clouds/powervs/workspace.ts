@@ -2,7 +2,14 @@ import type { CloudResource } from '../../model/cloud.ts';
 import { BlockedError } from '../../model/errors.ts';
 import type { Context } from './account.ts';
 import { unlessGone } from './errors.ts';
-import { deleteInstance, findInstances, type Instance, listInInstance } from './instances.ts';
+import {
+  deleteInstance,
+  findInstances,
+  type Instance,
+  instanceExists,
+  instanceHolds,
+  listInInstance,
+} from './instances.ts';
 import { detailOf, flatMapEach, knownIds, type Stage } from './stage.ts';
 
 export const workspaceName = ({ scope }: Context): string => `${scope.infraId}-pvs`;
@@ -38,6 +45,11 @@ async function machineRemains(context: Context, guid: string, id: string): Promi
   }
 }
 
+async function listDhcpServers(context: Context, guid: string): Promise<string[]> {
+  const list = inWorkspace<{ id: string }[]>(context, guid, 'list DHCP servers', ['services', 'dhcp']);
+  return (await listInInstance(context, guid, list)).map(({ id }) => id);
+}
+
 export const dhcpServers: Stage = {
   name: 'dhcp-servers',
   after: [],
@@ -45,8 +57,7 @@ export const dhcpServers: Stage = {
     // PowerVS serves only active workspaces.
     const active = (await ownWorkspaces(context, known)).filter(({ state }) => state === 'active');
     return flatMapEach(active, async ({ guid, name }) => {
-      const list = inWorkspace<{ id: string }[]>(context, guid, 'list DHCP servers', ['services', 'dhcp']);
-      const listed = (await listInInstance(context, guid, list)).map(({ id }) => id);
+      const listed = await listDhcpServers(context, guid);
       const seenHere = known.filter(({ detail }) => detail?.workspace === guid);
       const going = await flatMapEach(
         knownIds(seenHere, 'dhcp-server').filter((id) => !listed.includes(id)),
@@ -60,6 +71,10 @@ export const dhcpServers: Stage = {
       }));
     });
   },
+  exists: (context, server) =>
+    instanceHolds(context, detailOf(server, 'workspace'), async ({ guid }) =>
+      (await listDhcpServers(context, guid)).includes(server.id),
+    ),
   async remove(context, server) {
     const path = ['services', 'dhcp', server.id];
     await inWorkspace(context, detailOf(server, 'workspace'), 'delete a DHCP server', path, 'DELETE');
@@ -78,6 +93,7 @@ export const workspaces: Stage = {
       data: true,
     }));
   },
+  exists: instanceExists,
   remove: (context, { id }) => deleteInstance(context, id),
   async holders(context, { id }) {
     type Machines = { pvmInstances: { serverName: string }[] };

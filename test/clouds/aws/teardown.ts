@@ -1,11 +1,12 @@
 import { expect, it } from 'vitest';
+import { DNS_STAGES, IAM_STAGES, REGIONAL_STAGES } from '../../../src/clouds/aws/stages.ts';
 import { ACCOUNT } from '../../support/aws/cloud.ts';
 import { isChange } from '../../support/aws/fault-proxy.ts';
 import { buildFootprint } from '../../support/aws/footprint.ts';
 import { shortPages } from '../../support/aws/paging.ts';
 import * as parts from '../../support/aws/parts.ts';
 import { standing } from '../../support/aws/standing.ts';
-import { discoverAll, runCleanup } from '../../support/run-cleanup.ts';
+import { discoverAll, runCleanup, survivorIds } from '../../support/run-cleanup.ts';
 import { cloud, idsOf, open, scopeOf } from './harness.ts';
 
 export function teardownTests() {
@@ -48,6 +49,40 @@ export function teardownTests() {
 
     proxy.reset();
     expect(await discoverAll(await open(demo.scope))).toEqual([]);
+    expect(await survivorIds(session, planned)).toEqual([]);
+  });
+
+  it('still sees every type of resource once it has lost its evidence', async () => {
+    const { admin, proxy } = cloud;
+    const { scope } = await buildFootprint(cloud, 'gift');
+    const share = (await admin.ram.createResourceShare({ name: 'gift' })).resourceShare.resourceShareArn;
+    proxy.gaps.shareTags.set(share, [{ key: 'kubernetes.io/cluster/gift', value: 'owned' }]);
+    const profile = cloud.file('gift', '[default]\naws_access_key_id=gift\naws_secret_access_key=dummy\n');
+    const session = await open(scope, { files: { 'vpc-owner-aws-creds': profile } });
+    const planned = await discoverAll(session);
+    const types = [...DNS_STAGES, ...REGIONAL_STAGES, ...IAM_STAGES].flatMap(({ kinds }) =>
+      kinds.map(({ type }) => type),
+    );
+    expect(new Set(planned.map(({ type }) => type))).toEqual(new Set(types));
+
+    const Resources = planned.flatMap(({ type, id }) => (type.startsWith('ec2:') ? id : []));
+    await admin.ec2.deleteTags({ Resources, Tags: parts.ownedBy('gift') });
+    proxy.gaps.shareTags.delete(share);
+    const Tags = [{ Key: 'kubernetes.io/cluster/gift', Value: 'shared' }];
+    for (const { type, id } of planned) {
+      const name = id.split('/').at(-1);
+      if (type === 's3:bucket') await admin.s3.putBucketTagging({ Bucket: id, Tagging: { TagSet: Tags } });
+      if (type === 'iam:role') await admin.iam.tagRole({ RoleName: name, Tags });
+      if (type === 'iam:instance-profile') await admin.iam.tagInstanceProfile({ InstanceProfileName: name, Tags });
+      if (type === 'iam:oidc-provider')
+        await admin.iam.tagOpenIDConnectProvider({ OpenIDConnectProviderArn: id, Tags });
+      if (type === 'route53:hosted-zone')
+        await admin.route53.changeTagsForResource({ ResourceType: 'hostedzone', ResourceId: id, AddTags: Tags });
+      if (type === 'elb:load-balancer') await admin.elb.addTags({ LoadBalancerNames: [id], Tags });
+      if (type.startsWith('elbv2:')) await admin.elbv2.addTags({ ResourceArns: [id], Tags });
+    }
+    expect(await discoverAll(session, planned)).toEqual([]);
+    expect(await survivorIds(session, planned)).toEqual(idsOf(planned));
   });
 
   it('stops when credentials expire in mid-run, and finishes with fresh ones', async () => {

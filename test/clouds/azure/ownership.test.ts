@@ -1,10 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { groupId } from '../../support/azure/state.ts';
-import { discoverAll, runCleanup } from '../../support/run-cleanup.ts';
+import { discoverAll, runCleanup, survivorIds } from '../../support/run-cleanup.ts';
 import { blockedBy, twoClusters } from './fixture.ts';
 
 const STORAGE = 'Microsoft.Storage/storageAccounts';
 const ZONE = 'Microsoft.Network/privateDnsZones';
+const idsOf = (resources) => resources.map(({ id }) => id);
 
 describe('preserve mode', () => {
   const preserve = { resourceGroupName: 'shared', preserveResourceGroup: true };
@@ -39,7 +40,8 @@ describe('preserve mode', () => {
     expect(planned.map(({ id }) => id)).toEqual([cluster.zone]);
     state.add('shared', `${ZONE}/virtualNetworkLinks`, `${state.get(cluster.zone).name}/office`);
     expect(await session.discover('dns-zones', [])).toEqual([]);
-    await expect(session.discover('dns-zones', planned)).rejects.toMatchObject(blockedBy('cloud-ownership', 'office'));
+    expect(await session.discover('dns-zones', planned)).toEqual([]);
+    expect(await survivorIds(session, planned)).toEqual([cluster.zone]);
   });
 
   test("spares what has the cluster's name, but was made by another cluster's cloud controller", async () => {
@@ -58,6 +60,18 @@ describe('preserve mode', () => {
     const fileShares = state.add('shared', STORAGE, 'f0a1b2', { tags: { 'kubernetes.io_cluster.demo': 'owned' } });
     await runCleanup(await open({ ...preserve, keepVolumes: true }));
     expect(state.ids()).toEqual([...others, cluster.volume, fileShares].sort());
+  });
+
+  test('leaves a disk that has lost its tag since the plan, and still sees it', async () => {
+    const { state, cluster, others, open } = await twoClusters({ sharedGroup: 'shared' });
+    state.deleteMs = 0;
+    const session = await open(preserve);
+    const planned = await discoverAll(session);
+    state.get(cluster.volume).tags = {};
+    expect(idsOf(await session.discover('disks', planned))).toEqual([cluster.systemDisk]);
+    await runCleanup(session);
+    expect(state.ids()).toEqual([...others, cluster.volume].sort());
+    expect(await survivorIds(session, planned)).toEqual([cluster.volume]);
   });
 
   test('keeps the default group too', async () => {
@@ -84,6 +98,18 @@ describe('a custom group', () => {
     const payroll = state.add('custom', STORAGE, 'payroll');
     await runCleanup(await open({ specResourceGroup: 'custom' }));
     expect(state.ids()).toEqual([...others, groupId('custom'), payroll].sort());
+  });
+
+  test('that loses its tag since the plan stays, with what was to go with it', async () => {
+    const { state, open } = await twoClusters({ group: 'custom' });
+    state.deleteMs = 0;
+    const payroll = state.add('custom', STORAGE, 'payroll');
+    state.get(groupId('custom')).tags = { 'kubernetes.io_cluster.demo': 'owned' };
+    const session = await open({ specResourceGroup: 'custom' });
+    const planned = await discoverAll(session);
+    state.get(groupId('custom')).tags = {};
+    await runCleanup(session);
+    expect(await survivorIds(session, planned)).toEqual([groupId('custom'), payroll]);
   });
 
   test("named by flag goes whole if all in it is the cluster's, and a rerun succeeds", async () => {

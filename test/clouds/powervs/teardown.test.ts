@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { addFootprint } from '../../support/powervs/footprint.ts';
 import { stageDeletes } from '../../support/powervs/server.ts';
 import { failure, notFound } from '../../support/powervs/state.ts';
-import { runCleanup } from '../../support/run-cleanup.ts';
+import { discoverAll, runCleanup, survivorIds } from '../../support/run-cleanup.ts';
 import { blocked, setUp } from './setup.ts';
 
 test('a full footprint goes in order, over short pages and slow deletes, and its neighbour stays whole', async () => {
@@ -26,6 +26,17 @@ test('a full footprint goes in order, over short pages and slow deletes, and its
     expect(cloud.log.map(({ request }) => request)).toContainEqual(expect.stringMatching(stageDeletes[name]));
   }
   expect((await destroy()).planned).toEqual([]);
+  expect(await survivorIds(session, planned)).toEqual([]);
+});
+
+test('every type of resource is still seen once a new name has taken its evidence', async () => {
+  const { demo, open } = await setUp();
+  const session = await open();
+  const planned = await discoverAll(session);
+  for (const item of [demo.record, demo.vpc, demo.workspace, demo.gateway, demo.storage, ...demo.serviceIds])
+    item.name = 'other';
+  expect(await discoverAll(session)).toEqual([]);
+  expect(await survivorIds(session, planned)).toEqual(planned.map(({ id }) => id).sort());
 });
 
 test('planning changes nothing, and finds the same with or without the HostedCluster', async () => {

@@ -64,6 +64,11 @@ async function build(infraId, _, stages = []) {
     neighbour: () => standing(aws.admin, others),
     pauseAt: (stage) =>
       aws.proxy.pauseAt((call) => call.accessKeyId === infraId && starts(stage, call), { applied: true }),
+    async disown() {
+      const volume = ids.find((id) => id.startsWith('vol-'));
+      await aws.admin.ec2.deleteTags({ Resources: [volume], Tags: parts.ownedBy(infraId) });
+      return volume;
+    },
     expire: () => aws.proxy.expire(infraId),
     renew: () => ({ env: { AWS_ACCESS_KEY_ID: 'fresh' } }),
   };

@@ -24,6 +24,8 @@ export interface Site {
   neighbour(): Promise<string[]> | string[];
   /** Lets the stage's first delete take effect, and withholds the answer. */
   pauseAt(stage: string): { reached: Promise<unknown>; release(): void };
+  /** Takes the evidence from one resource that holds up no other, and gives its ID. */
+  disown(): Promise<string> | string;
   expire(): void;
   /** What `resume` is given in place of the expired credentials. */
   renew(): { env?: Env; flags?: string[] };
@@ -70,10 +72,13 @@ export function cloudScenarios(cloud: Cloud) {
     const winddown = (command: string, ...more: string[]) =>
       user.run([command, ...words, ...more, '-o', 'json'], { env: site.env });
     const handle = (run: string) => new Winddown({ env: { ...user.env, ...site.env } }).run(run);
-    async function expectFinished(receipt) {
+    async function expectFinished(receipt, kept: string[] = []) {
       expect(receipt).toMatchObject({ phase: 'succeeded', blockers: [] });
-      expect(new Set(receipt.cloud.map(({ outcome }) => outcome))).toEqual(new Set(['deleted']));
-      expect(await site.left()).toEqual([]);
+      expect(receipt.cloud.length).toBeGreaterThan(kept.length);
+      expect(receipt.cloud.filter(({ outcome }) => outcome !== 'deleted')).toMatchObject(
+        kept.map((id) => ({ id, outcome: 'kept', reason: expect.stringContaining('evidence no longer holds') })),
+      );
+      expect(await site.left()).toEqual(kept.map((id) => expect.stringContaining(id)));
       expect(neighbour.length).toBeGreaterThan(10);
       expect(await site.neighbour()).toEqual(neighbour);
       expect(await Promise.all([root, secret, otherSecret].map(cluster.exists))).toEqual([false, false, true]);
@@ -166,9 +171,14 @@ export function cloudScenarios(cloud: Cloud) {
     });
   }
 
-  it('finishes after the worker is killed in every stage', { timeout: LONG }, async () => {
-    await startHypershiftOperator(namespace);
+  it('finishes after the worker is killed in every stage, and remembers what it kept', { timeout: LONG }, async () => {
     const runs = [];
+    // The last run is killed in its last stage, after that of the resource which it has to keep.
+    const cleanup = async ({ metadata }) => {
+      const last = runs.at(-1);
+      if (metadata.name === last.infraId) last.kept ??= [await last.site.disown()];
+    };
+    await startHypershiftOperator(namespace, { cleanup });
     for (const stages of cloud.stageGroups) {
       const test = await setUp(stages);
       runs.push({ ...test, pauses: stages.map((stage) => test.site.pauseAt(stage)) });
@@ -194,7 +204,9 @@ export function cloudScenarios(cloud: Cloud) {
       await runs[0].handle(names[0]).resume();
     }
     const receipts = await Promise.all(runs.map(({ handle }, at) => handle(names[at]).wait()));
-    for (const [at, run] of runs.entries()) await run.expectFinished(receipts[at]);
+    for (const [at, run] of runs.entries()) await run.expectFinished(receipts[at], run.kept);
+    const { stdout } = await user.run(['status', names.at(-1)]);
+    expect(stdout).toContain(`${runs.at(-1).kept[0]}: its evidence no longer holds`);
   });
 
   it('has kept no secret on disk or in history', async () => {

@@ -53,6 +53,10 @@ export async function azureSite(infraId: string, { preserve = false, onFinished 
     left: () => standing(own),
     neighbour: () => standing(others),
     pauseAt: (stage) => server.pauseAt(new RegExp(`^DELETE .*${AZURE_DELETES[stage]}$`, 'i')),
+    disown() {
+      state.get(own.volume).tags = {};
+      return own.volume;
+    },
     expire: () => server.expireCredentials(),
     renew() {
       server.renewCredentials();
@@ -83,6 +87,7 @@ export async function powerVsSite(infraId: string, namespace: string) {
     left: () => state.of(infraId),
     neighbour: () => state.of(`${infraId}-2`),
     pauseAt: (stage) => cloud.pauseAt(stageDeletes[stage]),
+    disown: () => Object.assign(own.record, { content: 'elsewhere.example.org' }).id,
     expire: cloud.expireCredentials,
     renew: () => ({ env: cloud.freshEnv() }),
   };

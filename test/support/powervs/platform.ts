@@ -138,6 +138,13 @@ export function cisRoutes(state: State): Route[] {
         zonesOf(crn).some(({ id }) => id === zone) ? list(call, named(state.all('dns-record', zone), call)) : notFound,
     ],
     [
+      'GET /v1/:crn/zones/:zone/dns_records/:id',
+      (_, _crn, zone, id) => {
+        const record = state.get('dns-record', id);
+        return record?.parent === zone ? ok({ success: true, result: served(record) }) : notFound;
+      },
+    ],
+    [
       'DELETE /v1/:crn/zones/:zone/dns_records/:id',
       (_, _crn, zone, id) => {
         const record = state.get('dns-record', id);
