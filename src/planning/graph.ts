@@ -1,5 +1,5 @@
 import type { Item } from '../kube/item.ts';
-import { type GroupKind, nameKey, type ObjectName, resourceKey } from '../model/ref.ts';
+import { type GroupKind, nameKey, type ObjectName, type Ref, resourceKey } from '../model/ref.ts';
 import { isCrd, isEndpoints, isNamespace, isVolume } from './kinds.ts';
 
 export function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
@@ -15,9 +15,14 @@ export class Graph {
   readonly #byNamespace = new Map<string, Item[]>();
   readonly #byResource = new Map<string, Item[]>();
   readonly #dependents = new Map<string, Item[]>();
+  readonly #earlier: Map<string, Ref>;
 
-  /** Of two sightings of one object the first counts, with the body of a later one if it has none. */
-  constructor(sightings: Iterable<Item>) {
+  /**
+   * Of two sightings of one object the first counts, with the body of a later one if it has none.
+   * `earlier` are objects of earlier looks, which may be gone while others still name them as owners.
+   */
+  constructor(sightings: Iterable<Item>, earlier: Ref[] = []) {
+    this.#earlier = new Map(earlier.map((ref) => [ref.uid, ref]));
     for (const item of sightings) {
       const known = this.#byUid.get(item.uid);
       if (known) {
@@ -57,7 +62,8 @@ export class Graph {
   ownersOf(item: Item): string[] {
     const spec = isVolume(item) ? item.body?.spec : undefined;
     if (spec?.persistentVolumeReclaimPolicy === 'Delete' && spec.claimRef?.uid) return [spec.claimRef.uid];
-    if (!item.namespace && item.owners.some(({ uid }) => this.#byUid.get(uid)?.namespace)) return [];
+    if (!item.namespace && item.owners.some(({ uid }) => (this.get(uid) ?? this.#earlier.get(uid))?.namespace))
+      return [];
     const service = isEndpoints(item) && item.owners.length === 0 && this.named({ ...item, kind: 'Service' });
     return service ? [service.uid] : item.owners.map((owner) => owner.uid);
   }

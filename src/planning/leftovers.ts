@@ -1,9 +1,10 @@
 import type { Item } from '../kube/item.ts';
 import type { Reader } from '../kube/reader.ts';
 import { isGone, isTerminating } from '../model/outcomes.ts';
-import type { Playbook } from '../model/plan.ts';
+import type { Entry, Playbook } from '../model/plan.ts';
 import { type Ref, toRef } from '../model/ref.ts';
 import type { Graph } from './graph.ts';
+import type { Member } from './scope.ts';
 
 /** The last run for the same target, if it stopped short. */
 export interface Predecessor {
@@ -11,22 +12,39 @@ export interface Predecessor {
   outcomes: string;
 }
 
+const cameAlong = ({ via }: Entry): boolean => via === 'owner' || via === 'residue';
+
+const isLookedFor = (entry: Entry, mark: string | undefined): boolean =>
+  entry.action !== 'keep' && !isGone(mark) && (cameAlong(entry) || isTerminating(mark));
+
 /** What it was still waiting for. Once their owners are gone, no target leads to these any more. */
 export async function findLeftovers(reader: Reader, { playbook, outcomes }: Predecessor): Promise<Item[]> {
-  const owed = playbook.objects.filter(
-    ({ action, via }, at) =>
-      action !== 'keep' && !isGone(outcomes[at]) && (via === 'owner' || isTerminating(outcomes[at])),
-  );
+  const owed = playbook.objects.filter((entry, at) => isLookedFor(entry, outcomes[at]));
   const uids = new Set(owed.map(({ uid }) => uid));
   return (await reader.listNear(owed)).filter(({ uid }) => uids.has(uid));
 }
 
-/** The objects that it, or a run before it, has deleted, and that still have dependents. */
+export const inheritedFrom = ({ playbook }: Predecessor): Ref[] => [
+  ...(playbook.formerOwners ?? []),
+  ...playbook.objects,
+];
+
+/** Terminating leftovers that name no owner, such as a StatefulSet's claims, or dependents that were orphaned. */
+export function stillGoing({ playbook }: Predecessor, leftovers: Item[], graph: Graph): Member[] {
+  const followers = new Set(playbook.objects.filter(cameAlong).map(({ uid }) => uid));
+  const reason = 'an earlier run began to delete it';
+  return leftovers
+    .filter(({ uid, deletionTimestamp }) => deletionTimestamp && followers.has(uid))
+    .filter((item) => graph.ownersOf(graph.get(item.uid) ?? item).length === 0)
+    .map((item) => ({ item, via: 'residue', reason, action: 'await' }));
+}
+
+/** The objects that it, or a run before it, was to delete, that are gone by now and still have dependents. */
 export function formerOwnersOf({ playbook, outcomes }: Predecessor, graph: Graph, { unread }: Reader): Ref[] {
   const seenAbsent = ({ uid, group, kind }: Ref): boolean =>
     !graph.get(uid) && !unread.some((each) => each.group === group && (!each.kind || each.kind === kind));
   const deleted = playbook.objects.filter(
-    (entry, at) => isGone(outcomes[at]) || (isTerminating(outcomes[at]) && seenAbsent(entry)),
+    (entry, at) => isGone(outcomes[at]) || (isLookedFor(entry, outcomes[at]) && seenAbsent(entry)),
   );
   return [...(playbook.formerOwners ?? []), ...deleted]
     .filter(({ uid }) => graph.dependentsOf(uid).length > 0)

@@ -2,7 +2,7 @@ import { isBuiltIn, type ResourceType } from '../kube/discovery.ts';
 import type { Item } from '../kube/item.ts';
 import type { Reader } from '../kube/reader.ts';
 import type { Entry } from '../model/plan.ts';
-import { type GroupKind, nameKey, resourceKey } from '../model/ref.ts';
+import { type GroupKind, nameKey, type Ref, resourceKey } from '../model/ref.ts';
 import {
   claimKey,
   deploysElsewhere,
@@ -109,20 +109,24 @@ async function listApplied(reader: Reader, manager: Item): Promise<Item[]> {
   return (await reader.listNear(names)).filter((item) => wanted.has(nameKey(item)));
 }
 
-/** Reads all that the rules need to know about these objects, with a few requests for each kind and none per object. */
-export async function observe(reader: Reader, seeds: Item[], ledger: Entry[]): Promise<Graph> {
-  const around = new Graph([...seeds, ...(await listAround(reader, seeds, ledger))]);
+/**
+ * Reads all that the rules need to know about these objects, with a few requests for each kind and none per object.
+ * `inherited` are objects of earlier runs.
+ */
+export async function observe(reader: Reader, seeds: Item[], ledger: Entry[], inherited: Ref[] = []): Promise<Graph> {
+  const earlier = [...inherited, ...ledger];
+  const around = new Graph([...seeds, ...(await listAround(reader, seeds, ledger))], earlier);
   const start = [
     ...seeds.flatMap(({ uid }) => around.get(uid) ?? []),
     ...ledger.flatMap(({ uid }) => around.dependentsOf(uid)),
   ];
   const candidates = closure(start, (item) => [...around.dependentsOf(item.uid), ...around.contentsOf(item)]);
   const details = await listDetails(reader, [...candidates], ledger.length === 0);
-  const graph = details.length > 0 ? new Graph([...around.items, ...details]) : around;
+  const graph = details.length > 0 ? new Graph([...around.items, ...details], earlier) : around;
 
   const managers = [...candidates].filter((item) => kinds.isGitOps(item) && prunesWhenDeleted(item));
   const applied = (await Promise.all(managers.map((manager) => listApplied(reader, manager)))).flat();
   const seen = new Set(managers.length > 0 ? Array.from(candidates, ({ uid }) => uid) : []);
   const beyond = applied.filter(({ uid }) => !seen.has(uid));
-  return beyond.length > 0 ? observe(reader, [...seeds, ...beyond], ledger) : graph;
+  return beyond.length > 0 ? observe(reader, [...seeds, ...beyond], ledger, inherited) : graph;
 }

@@ -10,7 +10,7 @@ import type { Request } from '../model/request.ts';
 import { spellingsIn } from '../model/spellings.ts';
 import { assemble, checkObjectLimit } from './assemble.ts';
 import { planCleanups } from './cleanups.ts';
-import { findLeftovers, formerOwnersOf, type Predecessor } from './leftovers.ts';
+import { findLeftovers, formerOwnersOf, inheritedFrom, type Predecessor, stillGoing } from './leftovers.ts';
 import { observe } from './observe.ts';
 import { checkWrites, refuseDenied } from './permissions.ts';
 import { checkPin } from './pin.ts';
@@ -43,7 +43,7 @@ export async function makePlan(request: Request, planning: Planning): Promise<Pl
   const seeds = scope.members.map(({ item }) => item);
   const leftovers = predecessor ? await findLeftovers(reader, predecessor) : [];
   const [graph, cleanups] = await Promise.all([
-    observe(reader, [...seeds, ...leftovers], []),
+    observe(reader, [...seeds, ...leftovers], [], predecessor && inheritedFrom(predecessor)),
     planCleanups([...(scope.cleanups ?? []), ...requested], planning.openCleanup, {
       checkPermissions: planning.checkPermissions,
       silenceMs: toMs(request.gracePeriod),
@@ -51,7 +51,17 @@ export async function makePlan(request: Request, planning: Planning): Promise<Pl
   ]);
 
   const formerOwners = predecessor && formerOwnersOf(predecessor, graph, reader);
-  const facts: Facts = { request, scope, graph, keepFlags, unread: reader.unread, ledger: [], formerOwners };
+  const going = predecessor ? stillGoing(predecessor, leftovers, graph) : [];
+  const facts: Facts = {
+    request,
+    scope: { ...scope, members: [...scope.members, ...going] },
+    graph,
+    keepFlags,
+    unread: reader.unread,
+    ledger: [],
+    formerOwners,
+    leftovers,
+  };
   const { absent = [], notes = [], events = [], live = false, memory, stuckHint, steps = [] } = scope;
   const target = describeTarget(request.target, cluster);
   const kinds = reader.catalog.resolveAll(spellingsIn(request.target));

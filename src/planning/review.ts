@@ -105,7 +105,8 @@ export async function review(
 
   const fresh = asked.members.filter((member) => !isPinned(member) || now.has(member.item.uid));
   const members = [...fresh, ...alive.flatMap(({ entry, item }) => carried(entry, item) ?? [])];
-  const graph = await observe(reader, [...alive.map(({ item }) => item), ...fresh.map(({ item }) => item)], ledger);
+  const seeds = [...alive, ...fresh].map(({ item }) => item);
+  const graph = await observe(reader, seeds, ledger, playbook.formerOwners);
 
   const isSettledStep = (step: Step): boolean =>
     !asked.steps || done.includes(step.id) || step.type === 'cleanup' || step.type === 'guard';

@@ -16,6 +16,8 @@ export interface KeepFlag {
   name: string | undefined;
 }
 
+type GoneOwner = Pick<Ref, 'kind' | 'namespace' | 'name' | 'uid'>;
+
 export interface Facts {
   request: Request;
   scope: Scope;
@@ -25,7 +27,9 @@ export interface Facts {
   /** The entries of the plan under review, in order; none at the first look. */
   ledger: Entry[];
   /** Deleted by an earlier run, whose work on their dependents this one takes up. */
-  formerOwners?: Ref[];
+  formerOwners?: GoneOwner[];
+  /** What that run was still to delete. */
+  leftovers?: Item[];
   /** The survivors have been detached once already. */
   detached?: boolean;
   /** Contents that the caller may not delete itself, and so go with their Namespace or CRD. */
@@ -39,7 +43,7 @@ export interface Situation extends Facts {
   members: ReadonlyMap<string, Member>;
   previous: ReadonlyMap<string, Entry>;
   /** By UID: what was doomed and is gone now. */
-  gone: ReadonlyMap<string, Ref>;
+  gone: ReadonlyMap<string, GoneOwner>;
   namedNamespaces: ReadonlySet<string>;
   templateClaims: TemplateClaims;
   operators: Operators;

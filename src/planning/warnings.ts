@@ -28,6 +28,13 @@ function orphans({ request, graph }: Situation, { doomed, kept }: Fates): string
   return unlisted.length > 0 ? [`--cascade orphan leaves ${describeSome(unlisted)} behind.`] : [];
 }
 
+/** Nothing in the cluster ties these to the target any more, so they may be someone else's by now. */
+function outOfReach({ leftovers = [] }: Situation, { doomed, kept }: Fates): string[] {
+  const left = leftovers.filter(({ uid }) => !doomed.has(uid) && !kept.has(uid));
+  if (left.length === 0) return [];
+  return [`An earlier run was to delete ${describeSome(left)}, which this one leaves. Name what should still go.`];
+}
+
 /** Consequences that are no reason to refuse, but that whoever approves the plan should know. */
 export const warningsOf = (situation: Situation, fates: Fates): string[] =>
-  [heldNamespaces, strandedWebhooks, orphans, warnAlreadyGoing].flatMap((warn) => warn(situation, fates));
+  [heldNamespaces, strandedWebhooks, orphans, outOfReach, warnAlreadyGoing].flatMap((warn) => warn(situation, fates));

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import * as make from '../../support/builders.ts';
 import { cluster, eventually, fieldOf, unique, untilBlocked } from '../../support/e2e.ts';
-import { HOLD, letGo, named, remaining, start } from '../safety/scene.ts';
+import { HOLD, label, letGo, named, remaining, standing, start, untilTerminating } from '../safety/scene.ts';
 
 const briefly = { gracePeriod: '100ms' };
 
@@ -51,4 +51,69 @@ it.concurrent('waits for the volume of a claim that an unfinished run deleted, u
   expect([receipt.phase, fieldOf(receipt, 'outcome')[`PersistentVolume/${name}`]]).toEqual(['succeeded', 'kept']);
   expect((await cluster.get(volume))?.metadata).not.toHaveProperty('deletionTimestamp');
   await cluster.remove(volume);
+});
+
+it.concurrent('leaves a cluster-scoped object that names a namespaced owner, also once that is gone', async (context) => {
+  const namespace = await cluster.namespace();
+  const [root] = await cluster.apply(make.configMap('root'), namespace);
+  const [held, stray] = await cluster.apply([
+    make.clusterRole(unique('held'), { finalizers: [HOLD] }),
+    make.clusterRole(unique('stray'), make.ownedBy(root)),
+  ]);
+  // It gives the run a reason to look again.
+  await cluster.apply(make.secret('child', make.ownedBy(held)), namespace);
+  const request = { target: named(namespace, root, held), ...briefly };
+
+  expect((await (await start(context, { ...request, giveUpAfter: '100ms' })).wait()).phase).toBe('failed');
+  expect(await standing([root, stray])).toEqual([label(stray)]);
+  const second = await start(context, request);
+  await second.wait(untilBlocked);
+  await letGo(held);
+  expect((await second.wait()).phase).toBe('succeeded');
+  expect(await standing([stray])).toEqual([label(stray)]);
+  await cluster.remove(stray);
+});
+
+it.concurrent('waits for, or else names, what an unfinished run cut loose from its owner', async (context) => {
+  const namespace = await cluster.namespace();
+  const [root] = await cluster.apply(make.configMap('root'), namespace);
+  // For the survivor's sake the root is deleted with Orphan.
+  const [, going] = await cluster.apply(
+    [
+      make.secret('survivor', { annotations: make.KEEP, ...make.ownedBy(root) }),
+      make.secret('going', { finalizers: [HOLD], ...make.ownedBy(root) }),
+    ],
+    namespace,
+  );
+  const [next] = await cluster.apply(make.secret('next', make.ownedBy(going)), namespace);
+  const [needed] = await cluster.apply(make.secret('needed', make.ownedBy(root)), namespace);
+  await cluster.patch(going, { metadata: { annotations: make.dependsOn(needed) } });
+  const request = { target: named(namespace, root), ...briefly };
+  const first = await start(context, request);
+  await untilTerminating(going);
+  await first.cancel();
+
+  const second = await start(context, request);
+  expect((await second.wait(untilBlocked)).blockers[0]?.message).toContain('/going');
+  await letGo(going);
+  const { phase, notes } = await second.wait();
+  expect([phase, notes]).toEqual(['succeeded', [expect.stringContaining('/needed')]]);
+  expect(await remaining([going, next, needed])).toEqual(['Secret/needed']);
+});
+
+it.concurrent('takes up a dependent whose owners went after the unfinished run had ended', async (context) => {
+  const namespace = await cluster.namespace();
+  const [root] = await cluster.apply(make.configMap('root', { finalizers: [HOLD] }), namespace);
+  const [middle] = await cluster.apply(make.configMap('middle', make.ownedBy(root)), namespace);
+  const [leaf] = await cluster.apply(make.secret('leaf', { finalizers: [HOLD], ...make.ownedBy(middle) }), namespace);
+  const request = { target: named(namespace, root), ...briefly };
+  const first = await start(context, request);
+  await untilTerminating(root);
+  await first.cancel();
+  await letGo(root);
+  await untilTerminating(leaf);
+
+  const second = await start(context, request);
+  expect((await second.wait(untilBlocked)).blockers[0]?.message).toContain('/leaf');
+  await letGo(leaf);
 });
