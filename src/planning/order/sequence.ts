@@ -2,6 +2,7 @@ import type { Blocker } from '../../model/blocker.ts';
 import { BlockedError } from '../../model/errors.ts';
 import { DEPENDS_ON } from '../../model/markers.ts';
 import { describe } from '../../model/ref.ts';
+import { TIER } from '../../model/steps.ts';
 import { backendsOf, failClosedOf, selects } from '../backends.ts';
 import { dependenciesOf } from '../depends-on.ts';
 import { append, closure } from '../graph.ts';
@@ -41,10 +42,11 @@ function linkDependencies(situation: Situation, placements: Placements): void {
         fix: 'Write it as GROUP/KIND/NAME or GROUP/namespaces/NAMESPACE/KIND/NAME, or --keep the object.',
       });
     }
+    // An earlier hook only makes way for its successor. Moving its dependents forward would delete them before the hooks.
     const dependencies = [
       ...found.flatMap(({ uid }) => placements.get(uid) ?? []),
       ...earlyBackendsOf(situation, placements, dependent),
-    ];
+    ].filter(({ tier }) => tier >= TIER.root);
     if (dependencies.length === 0) continue;
     linked = true;
     // An object is gone only once its followers are, and a follower stands only as long as its leaders do.

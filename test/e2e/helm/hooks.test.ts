@@ -3,6 +3,7 @@ import { Winddown } from '../../../src/client.ts';
 import * as make from '../../support/builders.ts';
 import type { KubeObject } from '../../support/cluster.ts';
 import { client, cluster, eventually, fieldOf, newUser, unique, untilBlocked, user } from '../../support/e2e.ts';
+import { widgets } from '../safety/scene.ts';
 import { configMap, helmIn, hook, job, object } from './chart.ts';
 
 const settings = configMap('settings');
@@ -139,6 +140,36 @@ it.concurrent('leaves a finished hook whose deletion would take a survivor or a 
     'succeeded',
     [expect.stringContaining('/dump'), expect.stringContaining('/stranger')],
   ]);
+});
+
+it.concurrent('runs the hooks before it deletes what depends on an earlier hook', async () => {
+  const release = await helmIn();
+  const login = object('v1', 'Secret', 'login', hook('pre-install,pre-delete', 0));
+  const data = configMap('data', make.dependsOn(release.here(login)));
+  const backup = job('backup', hook('pre-delete', 1));
+  await release.install([data, login, backup]);
+  const run = await release.start();
+  await release.appears(backup);
+  expect(await release.exists(data)).toBe(true);
+  await release.finish(backup);
+  expect([(await run.wait()).phase, await release.exists(data)]).toEqual(['succeeded', false]);
+});
+
+it.concurrent('leaves the last of two finished hooks that share a marked dependent', async () => {
+  const release = await helmIn();
+  const owners = ['a', 'b'].map((name) => configMap(name, hook('pre-delete', 0, 'hook-succeeded')));
+  const gate = job('gate', hook('pre-delete', 1));
+  await release.install([settings, ...owners, gate]);
+  const run = await release.start();
+  await release.appears(gate);
+  // The garbage collector is slow to notice a new kind, so the dependent goes on naming both owners.
+  const { widget } = await widgets();
+  const ownedByBoth = make.ownedBy(...(await Promise.all(owners.map(release.appears))));
+  await cluster.create(release.here(widget('dump', { finalizers: [], annotations: make.KEEP, ...ownedByBoth })));
+  await release.finish(gate);
+
+  expect(await run.wait()).toMatchObject({ phase: 'succeeded', notes: [expect.stringContaining('/dump')] });
+  expect(await Promise.all(owners.map(release.exists))).toEqual([true, false]);
 });
 
 it.concurrent('refuses before any change if a post-delete hook may not be created', async () => {
