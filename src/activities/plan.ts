@@ -4,6 +4,7 @@ import { DEFAULT_PROFILE } from '../model/profiles.ts';
 import { Request } from '../model/request.ts';
 import type { Activities, RunRef } from '../model/run.ts';
 import { initialOutcomes, makePlan } from '../planning/plan.ts';
+import { unlessExpired } from '../temporal/parcels.ts';
 import { blockersOf, currentExecution, heartbeating, reachCluster, retryable, toHead } from './attempt.ts';
 import type { Environment } from './environment.ts';
 
@@ -37,10 +38,10 @@ export function planningActivities(environment: Environment): Pick<Activities, '
         checkProfiles(run, request);
         const reached = await reachCluster(environment, run);
         const started = Date.now();
-        const predecessor = unfinished && {
-          ...unfinished,
-          playbook: await parcels.open(unfinished.playbook, currentExecution()),
-        };
+        // A large playbook lies in its own run's history, which may expire while this run waits to begin.
+        const earlier =
+          unfinished && (await parcels.open(unfinished.playbook, currentExecution()).catch(unlessExpired));
+        const predecessor = earlier && { playbook: earlier, outcomes: unfinished.outcomes };
         const playbook = await makePlan(request, {
           ...reached,
           cluster: run.cluster,

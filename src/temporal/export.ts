@@ -1,4 +1,3 @@
-import { WorkflowNotFoundError } from '@temporalio/client';
 import { decode } from '@temporalio/common/internal/internal-non-workflow';
 import { historyToJSON } from '@temporalio/common/proto-utils';
 import { attributesOf, firstOf } from '../history/events.ts';
@@ -14,11 +13,9 @@ import {
 import { toReadable } from '../history/payloads.ts';
 import { PAGE_SIGNAL } from '../model/run.ts';
 import { locate } from './executions.ts';
-import { unpack } from './parcels.ts';
+import { unlessExpired, unpack } from './parcels.ts';
 import type { Service } from './service.ts';
 import { CALL_MS } from './service.ts';
-
-const NOT_FOUND = 5;
 
 async function fetchExecution(service: Service, workflowId: string, runId: string): Promise<Execution> {
   const { client } = service;
@@ -29,11 +26,6 @@ async function fetchExecution(service: Service, workflowId: string, runId: strin
     async (payload) => (await decode(payloadCodecs, [payload]))[0] ?? payload,
   )) as Event[];
   return { runId, eventCount: events.length, events };
-}
-
-function unlessExpired(error: unknown): undefined {
-  if (error instanceof WorkflowNotFoundError || (error as { code?: number }).code === NOT_FOUND) return undefined;
-  throw error;
 }
 
 /** Unpacks what travelled in pages, and empties the pages. The workflow never reads their data. */

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { promisify } from 'node:util';
 import { zstdCompress, zstdDecompress } from 'node:zlib';
-import type { Client } from '@temporalio/client';
+import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { decodeFromPayloadsAtIndex } from '@temporalio/common/internal/internal-non-workflow';
 import { LRUCache } from 'lru-cache';
 import { PAGE_SIGNAL, type Page, type Parcel } from '../model/run.ts';
@@ -36,6 +36,13 @@ export async function unpack<Value>(parcel: Parcel<Value>, pages: Page[]): Promi
   const text = Array.from({ length: parcel.pages }, (_, index) => own.get(index)).join('');
   const json = (await promisify(zstdDecompress)(Buffer.from(text, 'base64'))).toString();
   return { value: JSON.parse(json), size: json.length };
+}
+
+const NOT_FOUND = 5;
+
+/** Takes a history that Temporal no longer has, as after its retention, for no answer. */
+export function unlessExpired(error: unknown): undefined {
+  if (!(error instanceof WorkflowNotFoundError) && (error as { code?: number }).code !== NOT_FOUND) throw error;
 }
 
 export interface Execution {
