@@ -17,6 +17,8 @@ const SLOWEST_HEARTBEAT_MS = 2500;
 /** Each heartbeat is a write to Temporal's database, so many activities share this many a second. */
 const HEARTBEATS_A_SECOND = 100;
 const IDENTITY_TRUSTED_MS = 1000;
+/** More than an ordinary call has attempts. A recheck has no end of them, and carries the list in each heartbeat. */
+const MOST_FAILURES = 10;
 
 const identityChecks = new WeakMap<Connection, { id: string; at: number }>();
 
@@ -88,7 +90,9 @@ export function retryable(error: unknown): ApplicationFailure {
   const context = Context.current();
   const message = messageOf(error).slice(0, 1000);
   // History keeps only an activity's last failure, so that one has to tell of the others.
-  const failures = [...earlierFailures(), { attempt: context.info.attempt, at: Date.now(), message }];
+  const failures = [...earlierFailures(), { attempt: context.info.attempt, at: Date.now(), message }].slice(
+    -MOST_FAILURES,
+  );
   context.heartbeat({ failures } satisfies Beat);
   return ApplicationFailure.create({
     message,
