@@ -36,7 +36,8 @@ function splitTarget(target: Target, cluster: ClusterInfo, kinds: Kinds): { aim:
       return { aim: manifestKeys(target.objects, namespace), how: {} };
     case 'selector': {
       const only = target.kinds && sortedSet(target.kinds.map(resourceOf));
-      return { aim: [target.allNamespaces ? '' : namespace, target.selector, only], how: {} };
+      const everywhere = target.allNamespaces || target.kinds?.every((kind) => !kindOf(kind, kinds).namespaced);
+      return { aim: [everywhere ? '' : namespace, target.selector, only], how: {} };
     }
     case 'objects': {
       const { refs, finalizer, dependents = [] } = target;

@@ -80,3 +80,30 @@ it('does not let a request join one that looks for dependents elsewhere', () => 
   expect(within('default').lock).toBe(within().lock);
   expect(within('default').scope).not.toBe(within().scope);
 });
+
+it('takes a selector of kinds outside namespaces for the same from any namespace', () => {
+  const kinds = { shop: { resource: 'shops.example.com', namespaced: false } };
+  const from = (namespace: string, ...only: string[]) =>
+    identify(Request.parse({ target: { type: 'selector', selector: 'a=b', kinds: only, namespace } }), cluster, kinds);
+  expect(from('a', 'shop')).toEqual(from('b', 'shop'));
+  expect(from('a', 'shop', 'cm').lock).not.toBe(from('b', 'shop', 'cm').lock);
+});
+
+it('keeps the locks and scopes that open runs have', () => {
+  const targets = [
+    { type: 'namespace', name: 'x' },
+    { type: 'objects', refs: ['cm/x'] },
+    { type: 'selector', selector: 'a=b' },
+    { type: 'manifests', objects: [{ apiVersion: 'v1', kind: 'ConfigMap', name: 'x' }] },
+    { type: 'helm', name: 'x', noHooks: true },
+  ];
+  expect(targets.map(identityOf).map(({ lock, scope }) => `${lock} ${scope}`)).toMatchInlineSnapshot(`
+    [
+      "8383656fbfba 5445ee44f54cc67c",
+      "48af7530fb23 4c6a4a308fd00b79",
+      "a099c0e49c93 e097c83f1de88a54",
+      "c2eec36c2320 59c99f8393977d11",
+      "833c191ac303 bb0d587a55cff113",
+    ]
+  `);
+});

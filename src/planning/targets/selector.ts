@@ -45,5 +45,7 @@ export const selector: TargetPlanner<TargetOf<'selector'>> = async (target, cont
   // `tier!=prod` also matches what the cluster puts into every namespace, and would only put back.
   const matches = lists.flat().filter((item) => !isFixture(item));
   const members = matches.map((item) => ({ item, via: 'selector' as const, reason }));
-  return { members, live: true, ...(kinds ? { memory: kinds } : { exhaustiveIn: where }) };
+  const unbounded = where ? (kinds ?? []).filter((kind) => reader.catalog.find(kind)?.namespaced === false) : [];
+  const notes = unbounded.map(({ kind }) => `A ${kind} is in no namespace, so these are matched in the whole cluster.`);
+  return { members, notes, live: true, ...(kinds ? { memory: kinds } : { exhaustiveIn: where }) };
 };

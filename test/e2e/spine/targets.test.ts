@@ -83,6 +83,7 @@ it.concurrent("takes kubectl's lists of kinds and of files, and a selector for s
   ]);
 
   expect(ended.map(({ code }) => code)).toEqual([0, 0, 0, 0]);
+  expect(ended[1].json.notes).toEqual([expect.stringMatching(/ClusterRole .* whole cluster/)]);
   expect(await left()).toEqual(['other']);
   expect(await Promise.all([...secrets, role].map(cluster.exists))).toEqual([true, false, false]);
 });
