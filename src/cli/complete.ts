@@ -1,5 +1,6 @@
 import type { Command, Option } from 'commander';
 import { NAMED_TARGETS } from './request.ts';
+import { suitsHypershift } from './request-flags.ts';
 
 type Candidate = [word: string, description?: string];
 
@@ -9,7 +10,8 @@ const lineage = (command: Command): Command[] => [command, ...(command.parent ? 
 function optionsOf(command: Command): Option[] {
   const owners = lineage(command).filter((each) => each === command || each.parent);
   const all = owners.flatMap((each) => each.createHelp().visibleOptions(each));
-  return [...new Map(all.map((option) => [option.long ?? option.short, option])).values()];
+  const usable = owners.some((each) => each.name() === 'hypershift') ? all.filter(suitsHypershift) : all;
+  return [...new Map(usable.map((option) => [option.long ?? option.short, option])).values()];
 }
 
 const optionNamed = (command: Command, word: string): Option | undefined =>

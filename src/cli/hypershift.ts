@@ -1,7 +1,8 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Help, InvalidArgumentError, Option } from 'commander';
 import type { HypershiftPlatform } from '../model/hypershift.ts';
 import { CREDENTIAL_FILES, credentialOption } from './credential-flags.ts';
 import { withExamples } from './options.ts';
+import { suitsHypershift } from './request-flags.ts';
 
 const GO_UNITS_MS = { ns: 1e-6, us: 1e-3, µs: 1e-3, μs: 1e-3, ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 const GO_TERM = /(\d+\.?\d*|\.\d+)(ns|[uµμ]s|ms|s|m|h)/g;
@@ -87,7 +88,12 @@ export function addHypershiftCommand<Given>(parent: Command, act: (words: string
   withExamples(hypershift, exampleOf('aws'), exampleOf('kubevirt'));
 
   for (const [platform, options] of Object.entries(platformOptions())) {
-    const command = hypershift.command(platform).configureHelp({ showGlobalOptions: true });
+    const command = hypershift.command(platform).configureHelp({
+      showGlobalOptions: true,
+      visibleGlobalOptions(shown) {
+        return Help.prototype.visibleGlobalOptions.call(this, shown).filter(suitsHypershift);
+      },
+    });
     for (const option of options) command.addOption(option);
     withExamples(command, exampleOf(platform));
     command.action(async () => {

@@ -33,6 +33,12 @@ export type RequestFlags = {
   hypershift?: object;
 } & Record<string, unknown>;
 
+const TARGET_GROUP = 'Target:';
+
+/** Whether a flag of `plan` or `destroy` is of any use with `hypershift`, which names its target by flags of its own. */
+export const suitsHypershift = ({ long, helpGroupHeading }: Option): boolean =>
+  helpGroupHeading === TARGET_GROUP ? long === '--namespace' : long !== '--cascade';
+
 /** Commas separate paths, as in kubectl, unless there is a file of that very name. */
 function pathList(value: string, earlier: string[] = []): string[] {
   const paths = existsSync(value) ? [value] : value.split(',');
@@ -47,7 +53,7 @@ export function withRequestFlags(command: Command): Command {
       '[target...]',
       'KIND/NAME..., KIND NAME..., namespace NAME, helm RELEASE, inventory NAME, kubeblocks NAME, kyma-module NAME, appmesh NAME or hypershift PLATFORM',
     )
-    .optionsGroup('Target:')
+    .optionsGroup(TARGET_GROUP)
     .option('-f, --filename <path>', 'manifests: a file, a folder, or - for stdin', pathList)
     .option('-R, --recursive', 'also read folders inside folders')
     .option('-l, --selector <labels>', 'everything with these labels, or only of the KINDs given', once)

@@ -22,6 +22,7 @@ it.each([
   ['destroy hypershift a', ['aws', 'azure', 'agent']],
   ['destroy hypershift aws --na', ['--name', '--namespace']],
   ['destroy hypershift azure --aws', []],
+  ['destroy hypershift aws --pr', ['--preserve-iam', '--private-zones-in-cluster-account', '--profile']],
   ['controller uninstall --d', ['--dry-run']],
 ])('completes "%s"', (line, expected) => {
   expect(wordsAfter(line)).toEqual(expected);

@@ -16,6 +16,14 @@ it.each(below(createProgram(), 'winddown'))('%s --help has an example of that co
   expect(help.split('\nExamples:\n')[1]).toContain(path);
 });
 
+it.each(['plan', 'destroy'])('%s hypershift PLATFORM --help lists no flag of another target', (verb) => {
+  const [, command] = below(createProgram(), 'winddown').find(([path]) => path === `winddown ${verb} hypershift aws`);
+  const flags = command.helpInformation().match(/(?<=^ {2}(-\w, )?)--[\w-]+/gm);
+  expect(flags).toEqual(expect.arrayContaining(['--name', '--namespace', '--region', '--keep', '--output']));
+  const foreign = ['--filename', '--selector', '--request', '--no-hooks', '--prune-to', '--take-over', '--cascade'];
+  expect(flags.filter((flag) => foreign.includes(flag))).toEqual([]);
+});
+
 it('has a verdict on every install script, so that npm ci warns of none', () => {
   const read = (name) => JSON.parse(readFileSync(new URL(`../../${name}`, import.meta.url), 'utf8'));
   const scripted = Object.entries(read('package-lock.json').packages)
