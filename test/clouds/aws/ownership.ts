@@ -50,6 +50,20 @@ export function ownershipTests() {
     expect(await found(scopeOf('wild'), 'wildcard-record')).toEqual([byName]);
   });
 
+  it.each([
+    ['tagged', 'twin-new'],
+    ['untagged', undefined],
+  ])('spares a wildcard with a plain address beside the %s private zone of a namesake', async (name, tag) => {
+    const { admin } = cloud;
+    const domain = `${name}.twin.test`;
+    const scope = scopeOf(`${name}-old`, { name, baseDomain: 'twin.test' });
+    const record = await parts.createRecord(admin, await parts.createZone(admin, 'twin.test'), `*.apps.${domain}`);
+    await parts.createZone(admin, domain, await parts.createVpc(admin, scope.infraId));
+    expect(await found(scope, 'wildcard-record')).toEqual([record]);
+    await parts.createZone(admin, domain, await parts.createVpc(admin, 'twin-new'), tag);
+    expect(await found(scope, 'wildcard-record')).toEqual([]);
+  });
+
   it("spares buckets of a longer infra ID, of another region, or with another cluster's tag", async () => {
     const { admin } = cloud;
     await parts.createBucket(admin, 'reg-image-registry-image-registry-us-east-1-a');
