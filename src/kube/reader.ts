@@ -13,7 +13,7 @@ const FEW_NAMESPACES = 4;
 const PATIENT_ATTEMPTS = 3;
 
 /** Denied, or broken in a way that is particular to this kind. Trouble with the server itself is not "unread". */
-function isUnreadable(error: unknown, type: ResourceType): boolean {
+export function isUnreadable(error: unknown, type: ResourceType): boolean {
   const code = codeOf(error) ?? 0;
   return code === 403 || code === 405 || (!isBuiltIn(type) && (code >= 500 || /initializing/.test(messageOf(error))));
 }

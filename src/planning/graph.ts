@@ -16,12 +16,15 @@ export class Graph {
   readonly #byResource = new Map<string, Item[]>();
   readonly #dependents = new Map<string, Item[]>();
   readonly #earlier: Map<string, Ref>;
+  /** UIDs of owners that are still named, but were gone before any look. */
+  readonly vanished: ReadonlySet<string>;
 
   /**
    * Of two sightings of one object the first counts, with the body of a later one if it has none.
    * `earlier` are objects of earlier looks, which may be gone while others still name them as owners.
    */
-  constructor(sightings: Iterable<Item>, earlier: Ref[] = []) {
+  constructor(sightings: Iterable<Item>, earlier: Ref[] = [], vanished: ReadonlySet<string> = new Set()) {
+    this.vanished = vanished;
     this.#earlier = new Map(earlier.map((ref) => [ref.uid, ref]));
     for (const item of sightings) {
       const known = this.#byUid.get(item.uid);
@@ -65,7 +68,7 @@ export class Graph {
     if (!item.namespace && item.owners.some(({ uid }) => (this.get(uid) ?? this.#earlier.get(uid))?.namespace))
       return [];
     const service = isEndpoints(item) && item.owners.length === 0 && this.named({ ...item, kind: 'Service' });
-    return service ? [service.uid] : item.owners.map((owner) => owner.uid);
+    return service ? [service.uid] : item.owners.map(({ uid }) => uid).filter((uid) => !this.vanished.has(uid));
   }
 
   dependentsOf(uid: string): Item[] {

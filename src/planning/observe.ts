@@ -14,6 +14,7 @@ import {
 import { closure, Graph } from './graph.ts';
 import * as kinds from './kinds.ts';
 import { CLUSTER_BINDINGS, isOldApi, KINDS_WITH_BODY } from './kubeblocks.ts';
+import { vanishedOwners } from './vanished.ts';
 
 /** The kinds of which rules read more than metadata. Secrets and ConfigMaps are never among them. */
 const NEEDS_BODY = [
@@ -122,7 +123,10 @@ export async function observe(reader: Reader, seeds: Item[], ledger: Entry[], in
   ];
   const candidates = closure(start, (item) => [...around.dependentsOf(item.uid), ...around.contentsOf(item)]);
   const details = await listDetails(reader, [...candidates], ledger.length === 0);
-  const graph = details.length > 0 ? new Graph([...around.items, ...details], earlier) : around;
+  const earlierUids = new Set(earlier.map(({ uid }) => uid));
+  const vanished = await vanishedOwners(reader, [...candidates], (uid) => !!around.get(uid) || earlierUids.has(uid));
+  const graph =
+    details.length + vanished.size > 0 ? new Graph([...around.items, ...details], earlier, vanished) : around;
 
   const managers = [...candidates].filter((item) => kinds.isGitOps(item) && prunesWhenDeleted(item));
   const applied = (await Promise.all(managers.map((manager) => listApplied(reader, manager)))).flat();

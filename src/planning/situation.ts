@@ -16,8 +16,6 @@ export interface KeepFlag {
   name: string | undefined;
 }
 
-type GoneOwner = Pick<Ref, 'kind' | 'namespace' | 'name' | 'uid'>;
-
 export interface Facts {
   request: Request;
   scope: Scope;
@@ -27,7 +25,7 @@ export interface Facts {
   /** The entries of the plan under review, in order; none at the first look. */
   ledger: Entry[];
   /** Deleted by an earlier run, whose work on their dependents this one takes up. */
-  formerOwners?: GoneOwner[];
+  formerOwners?: Ref[];
   /** What that run was still to delete. */
   leftovers?: Item[];
   /** The survivors have been detached once already. */
@@ -43,7 +41,7 @@ export interface Situation extends Facts {
   members: ReadonlyMap<string, Member>;
   previous: ReadonlyMap<string, Entry>;
   /** By UID: what was doomed and is gone now. */
-  gone: ReadonlyMap<string, GoneOwner>;
+  gone: ReadonlyMap<string, Ref>;
   namedNamespaces: ReadonlySet<string>;
   templateClaims: TemplateClaims;
   operators: Operators;

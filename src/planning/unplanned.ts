@@ -4,7 +4,6 @@ import { Reader } from '../kube/reader.ts';
 import type { Playbook } from '../model/plan.ts';
 import { describe } from '../model/ref.ts';
 import { decide } from './decide.ts';
-import { closure } from './graph.ts';
 import { observe } from './observe.ts';
 import { resolveKeepFlags } from './rules/keep-flag.ts';
 import type { Scope } from './scope.ts';
@@ -19,10 +18,6 @@ export async function reasonToSpare(
 ): Promise<string | undefined> {
   const reader = await Reader.open(kube);
   const graph = await observe(reader, [item], []);
-  // A dependent may still name a hook that was deleted a moment ago, so no owner counts unless it is seen.
-  const formerOwners = [...closure(graph.dependentsOf(item.uid), ({ uid }) => graph.dependentsOf(uid))].flatMap(
-    ({ owners, namespace }) => owners.filter(({ uid }) => !graph.get(uid)).map((owner) => ({ ...owner, namespace })),
-  );
   const { doomed, kept, refusals } = decide(
     toSituation({
       request: { ...request, cascade: 'background', allowManaged: true },
@@ -31,7 +26,6 @@ export async function reasonToSpare(
       keepFlags: resolveKeepFlags(request.keep, reader.catalog, false),
       unread: reader.unread,
       ledger: [],
-      formerOwners,
     }),
   );
   // Residue outlives its cause anyway.

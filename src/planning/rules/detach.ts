@@ -5,8 +5,8 @@ import { isContainer } from '../kinds.ts';
 import type { Fates, Situation } from '../situation.ts';
 
 /** The references that would let the garbage collector take a survivor. */
-export const doomedOwnersOf = ({ gone }: Situation, { doomed }: Fates, survivor: Item): string[] =>
-  survivor.owners.map(({ uid }) => uid).filter((uid) => doomed.has(uid) || gone.has(uid));
+export const doomedOwnersOf = ({ gone, graph }: Situation, { doomed }: Fates, survivor: Item): string[] =>
+  survivor.owners.map(({ uid }) => uid).filter((uid) => doomed.has(uid) || gone.has(uid) || graph.vanished.has(uid));
 
 /**
  * The objects to delete with Orphan, since detaching is not enough where a controller re-adopts: built-in owners of

@@ -13,6 +13,7 @@ import {
   start,
   untilTerminating,
   untilThereAre,
+  widgets,
   withManifests,
 } from './scene.ts';
 
@@ -238,4 +239,25 @@ it.concurrent('honours a marker in the second of two manifests for one object', 
   const result = await withManifests('plan', [plain, make.configMap('twice', { namespace, annotations: make.KEEP })]);
 
   expect(fieldOf(result.json, 'action')).toEqual({ 'ConfigMap/twice': 'keep' });
+});
+
+it.concurrent('saves a marked dependent whose other owner is gone, and leaves one whose other owner lives', async (context) => {
+  const namespace = await cluster.namespace();
+  const [gone, last] = await cluster.apply([make.configMap('gone'), make.configMap('last')], namespace);
+  const elsewhere = await cluster.create(make.clusterRole(namespace));
+  // The garbage collector is slow to notice a new kind, so the reference to `gone` outlasts it.
+  const { widget } = await widgets();
+  const [marked, shared] = await cluster.apply(
+    [
+      widget('marked', { finalizers: [], annotations: make.KEEP, ...make.ownedBy(gone, last) }),
+      widget('shared', { finalizers: [], ...make.ownedBy(elsewhere, last) }),
+    ],
+    namespace,
+  );
+  await cluster.remove(gone);
+
+  const receipt = await (await start(context, { target: named(namespace, last) })).wait();
+  expect(fieldOf(receipt, 'outcome')).toEqual({ 'ConfigMap/last': 'deleted', 'Widget/marked': 'kept' });
+  expect((await cluster.get(marked))?.metadata).not.toHaveProperty('ownerReferences');
+  expect(await standing([shared])).toEqual(['Widget/shared']);
 });
