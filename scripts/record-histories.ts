@@ -7,7 +7,7 @@ import { startApiProxy } from '../test/support/api-proxy.ts';
 import { ACCOUNT, REGION, startAws } from '../test/support/aws/cloud.ts';
 import { buildFootprint } from '../test/support/aws/footprint.ts';
 import { createInstance } from '../test/support/aws/parts.ts';
-import { connect, type KubeObject } from '../test/support/cluster.ts';
+import { connect, eventually, type KubeObject } from '../test/support/cluster.ts';
 import { startControlPlane } from '../test/support/control-plane.ts';
 import { startOperator } from '../test/support/operator.ts';
 import { type Env, Sandbox } from '../test/support/sandbox.ts';
@@ -82,6 +82,28 @@ const SCENARIOS: Record<string, [phase: string, record: () => Promise<RunHandle>
       await run.wait({ until: ({ progress }) => !!progress?.[0]?.waitingFor });
       await run.pause();
       await run.cancel();
+      return run;
+    },
+  ],
+  rechecked: [
+    'succeeded',
+    async () => {
+      const target = await createApp('rechecked', { finalizers: [FINALIZER] });
+      // Enough failures to outlast Temporal's retries twice.
+      let failures = 12;
+      const proxy = await startApiProxy(controlPlane, ({ method }) =>
+        method === 'DELETE' && failures-- > 0 ? { status: 500 } : undefined,
+      );
+      stops.push(proxy.stop);
+      const run = await destroy({ target, autoApprove: true, gracePeriod: '25s' }, { KUBECONFIG: proxy.kubeconfig });
+      const rechecks = (count: number) =>
+        eventually(async () => JSON.stringify(await run.export()).split('"recheck":{').length > count, 60_000);
+      await reach(run, 'blocked');
+      await rechecks(1);
+      await run.resume();
+      await rechecks(2);
+      const [held] = await cluster.list('example.com/v1', 'Database', target.namespace);
+      await cluster.patch(held as KubeObject, { metadata: { finalizers: null } });
       return run;
     },
   ],

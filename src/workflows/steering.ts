@@ -40,7 +40,9 @@ async function lookNow(run: Run): Promise<void> {
   for (const until = Date.now() + LOOK_WAIT_MS; !looked() && Date.now() < until; ) {
     const seen = run.looks;
     run.wakeUps++;
-    await condition(() => looked() || run.looks !== seen, Math.max(until - Date.now(), 1));
+    await condition(() => looked() || run.looks !== seen, Math.max(until - Date.now(), 1), {
+      summary: 'Wait for the next look',
+    });
   }
 }
 
