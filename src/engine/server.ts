@@ -15,6 +15,8 @@ const TUNING = {
   'matching.numTaskqueueReadPartitions': 1,
   'matching.numTaskqueueWritePartitions': 1,
   'history.workflowIdReuseMinimalInterval': '0s',
+  // Otherwise each row of a list is a further read of the database, and a long list meets the server's rate limit.
+  'system.forceSearchAttributesCacheRefreshOnRead': false,
 };
 
 const START_MS = 60_000;
