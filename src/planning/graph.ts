@@ -50,6 +50,11 @@ export class Graph {
     return this.#byUid.get(uid);
   }
 
+  /** Whether this look or an earlier one has seen it. */
+  knows(uid: string): boolean {
+    return this.#byUid.has(uid) || this.#earlier.has(uid);
+  }
+
   named(name: ObjectName): Item | undefined {
     return this.#byName.get(nameKey(name));
   }

@@ -123,8 +123,7 @@ export async function observe(reader: Reader, seeds: Item[], ledger: Entry[], in
   ];
   const candidates = closure(start, (item) => [...around.dependentsOf(item.uid), ...around.contentsOf(item)]);
   const details = await listDetails(reader, [...candidates], ledger.length === 0);
-  const earlierUids = new Set(earlier.map(({ uid }) => uid));
-  const vanished = await vanishedOwners(reader, [...candidates], (uid) => !!around.get(uid) || earlierUids.has(uid));
+  const vanished = await vanishedOwners(reader, [...candidates], around);
   const graph =
     details.length + vanished.size > 0 ? new Graph([...around.items, ...details], earlier, vanished) : around;
 

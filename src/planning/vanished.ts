@@ -1,20 +1,19 @@
 import pMap from 'p-map';
 import { type Item, ownerKind } from '../kube/item.ts';
 import { isUnreadable, type Reader } from '../kube/reader.ts';
+import type { Graph } from './graph.ts';
 import { isNameable } from './records/inventory-keys.ts';
 
 /**
  * The UIDs of further owners that these dependents name, but that are gone. Until the garbage collector has removed
  * such a reference it looks like a reason to live, and is none. An owner that cannot be read counts as alive.
  */
-export async function vanishedOwners(
-  reader: Reader,
-  dependents: Item[],
-  isKnown: (uid: string) => boolean,
-): Promise<Set<string>> {
+export async function vanishedOwners(reader: Reader, dependents: Item[], graph: Graph): Promise<Set<string>> {
   const unknown = dependents
-    .filter(({ owners }) => owners.some(({ uid }) => isKnown(uid)))
-    .flatMap(({ owners, namespace }) => owners.flatMap((owner) => (isKnown(owner.uid) ? [] : { owner, namespace })));
+    .filter(({ owners }) => owners.some(({ uid }) => graph.knows(uid)))
+    .flatMap(({ owners, namespace }) =>
+      owners.flatMap((owner) => (graph.knows(owner.uid) ? [] : { owner, namespace })),
+    );
   const distinct = new Map(unknown.map((each) => [each.owner.uid, each]));
   const vanished = new Set<string>();
   // A list of this look would not do: the owner may have been made since.

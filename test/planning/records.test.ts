@@ -6,7 +6,7 @@ import { toItem } from '../../src/kube/item.ts';
 import { LIMITS } from '../../src/model/limits.ts';
 import { parseManifests } from '../../src/model/manifests.ts';
 import { applySetId } from '../../src/planning/records/applyset.ts';
-import { hookSteps } from '../../src/planning/records/helm-hooks.ts';
+import { hookSteps, scheduleOf } from '../../src/planning/records/helm-hooks.ts';
 import { decodeRelease, encodeRelease } from '../../src/planning/records/helm-release.ts';
 import { formatKey, parseKey } from '../../src/planning/records/inventory-keys.ts';
 import { listedIn } from '../../src/planning/records/inventory-list.ts';
@@ -91,7 +91,8 @@ describe('Helm releases', () => {
     const stored = storing(bytes);
     const decoded = decodeRelease(stored);
     parseManifests(decoded.manifest ?? '', 'default/demo');
-    hookSteps(stored, decoded, new Catalog([]));
+    const catalog = new Catalog([]);
+    hookSteps(stored, scheduleOf(stored, decoded, catalog), catalog);
   };
 
   it('reads damaged bytes, or names the record', async () => {

@@ -1,4 +1,4 @@
-import type { Address, DhcpOptions, InternetGateway, NatGateway, RouteTable, Subnet, Vpc } from '@aws-sdk/client-ec2';
+import type { Address, DhcpOptions, InternetGateway, NatGateway, RouteTable, Subnet } from '@aws-sdk/client-ec2';
 import { BlockedError } from '../../model/errors.ts';
 import { tryEach } from '../batch.ts';
 import type { Account } from './clients.ts';
@@ -6,7 +6,7 @@ import { codeOf, unlessGone } from './errors.ts';
 import { listGroups, listInterfaces, nameInterface } from './interfaces.ts';
 import { inBoth, inNetwork, type Kind } from './kind.ts';
 import { collect, type Filtered, where } from './lists.ts';
-import { VPC_TYPE } from './ownership.ts';
+import { listVpcs, VPC_TYPE } from './ownership.ts';
 
 const listSubnets = ({ ec2 }: Account, input: Filtered): Promise<Subnet[]> =>
   collect(ec2.paginateDescribeSubnets(input), (page) => page.Subnets);
@@ -23,8 +23,6 @@ const listNatGateways = async ({ ec2 }: Account, { Filters }: Filtered): Promise
   );
 const listAddresses = async ({ ec2 }: Account, input: Filtered): Promise<Address[]> =>
   (await ec2.describeAddresses(input)).Addresses ?? [];
-const listVpcs = ({ ec2 }: Account, input: Filtered): Promise<Vpc[]> =>
-  collect(ec2.paginateDescribeVpcs(input), (page) => page.Vpcs);
 const listDhcpOptions = ({ ec2 }: Account, input: Filtered): Promise<DhcpOptions[]> =>
   collect(ec2.paginateDescribeDhcpOptions(input), (page) => page.DhcpOptions);
 
@@ -134,7 +132,7 @@ export const vpcs: Kind = {
   accounts: inNetwork,
   find: async (_, { owns }) =>
     (await owns.vpcs()).map(({ VpcId, Tags }) => ({ id: VpcId, evidence: owns.byTag(Tags) })),
-  lookUp: async (account, ids) => (await listVpcs(account, where('vpc-id', ...ids))).map(({ VpcId }) => VpcId),
+  lookUp: async (account, ids) => (await listVpcs(account.ec2, where('vpc-id', ...ids))).map(({ VpcId }) => VpcId),
   remove: ({ ec2 }, { id }) => ec2.deleteVpc({ VpcId: id }),
   async holders(account, { id }) {
     const inside = () => where('vpc-id', id);
@@ -168,7 +166,7 @@ export const dhcpOptions: Kind = {
     (await listDhcpOptions(account, where('dhcp-options-id', ...ids))).map(({ DhcpOptionsId }) => DhcpOptionsId),
   remove: ({ ec2 }, { id }) => ec2.deleteDhcpOptions({ DhcpOptionsId: id }),
   async holders(account, { id }) {
-    const users = await listVpcs(account, where('dhcp-options-id', id));
+    const users = await listVpcs(account.ec2, where('dhcp-options-id', id));
     return users.map(({ VpcId }) => `VPC ${VpcId}`);
   },
 };

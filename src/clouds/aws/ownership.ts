@@ -7,6 +7,9 @@ export type Tags = { Key?: string; Value?: string }[] | undefined;
 export const VPC_TYPE = 'ec2:vpc';
 const CLUSTER_TAG = 'kubernetes.io/cluster/';
 
+export const listVpcs = (ec2: EC2, input: Filtered): Promise<Vpc[]> =>
+  collect(ec2.paginateDescribeVpcs(input), (page) => page.Vpcs);
+
 /** Decides what is this cluster's. Each verdict is the evidence in words, or undefined for "not ours". */
 export class Ownership {
   readonly key: string;
@@ -48,7 +51,7 @@ export class Ownership {
 
   /** The tagged VPCs. Stages that ask at the same moment share one call. */
   vpcs(): Promise<Vpc[]> {
-    this.#listing ??= this.#listVpcs(this.filter())
+    this.#listing ??= listVpcs(this.#ec2, this.filter())
       .then((vpcs) => vpcs.filter((vpc) => this.byTag(vpc.Tags)))
       .finally(() => {
         this.#listing = undefined;
@@ -64,7 +67,7 @@ export class Ownership {
   async vpcIdsEver(known: CloudResource[]): Promise<string[]> {
     const tagged = await this.vpcIds();
     const missing = known.filter(({ type, id }) => type === VPC_TYPE && !tagged.includes(id)).map(({ id }) => id);
-    const untagged = missing.length > 0 ? await this.#listVpcs(where('vpc-id', ...missing)) : [];
+    const untagged = missing.length > 0 ? await listVpcs(this.#ec2, where('vpc-id', ...missing)) : [];
     return [...tagged, ...missing.filter((id) => !untagged.some((vpc) => vpc.VpcId === id))];
   }
 
@@ -85,9 +88,5 @@ export class Ownership {
   ): Promise<(Item & { evidence: string | undefined })[]> {
     const [inside, tagged] = await Promise.all([this.inVpcs(list), list(this.filter())]);
     return [...inside, ...tagged.map((item) => ({ ...item, evidence: this.byTag(item.Tags) }))];
-  }
-
-  #listVpcs(input: Filtered): Promise<Vpc[]> {
-    return collect(this.#ec2.paginateDescribeVpcs(input), (page) => page.Vpcs);
   }
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { InfraId } from '../../model/hypershift.ts';
+import { same } from './names.ts';
 
 export const AzureCloud = z.enum([
   'AzurePublicCloud',
@@ -31,7 +32,7 @@ export const AzureScope = z
     keepVolumes: z.boolean().optional(),
   })
   .superRefine(({ resourceGroupName: flag, specResourceGroup: spec }, context) => {
-    if (!flag || !spec || flag.toLowerCase() === spec.toLowerCase()) return;
+    if (!flag || !spec || same(flag, spec)) return;
     context.addIssue(`--resource-group-name is ${flag}, but the HostedCluster is in resource group ${spec}`);
   });
 export type AzureScope = z.infer<typeof AzureScope>;

@@ -17,7 +17,6 @@ export const HELM_HOOK = 'helm.sh/hook';
 export const HOOK_STAMP = 'winddown.dev/hook';
 
 const TIERS = { 'pre-delete': TIER.preDeleteHooks, 'post-delete': TIER.postDeleteHooks };
-type TierAt = (position: number) => number;
 type Policy = 'before-hook-creation' | 'hook-succeeded' | 'hook-failed';
 
 /** Hooks are sent to the cluster, so they are read as Helm reads them: `0755` is octal, `yes` true, `12:30` text. */
@@ -96,12 +95,11 @@ function needsOf(hook: Hook, catalog: Catalog): StepOf<'hook'>['needs'] {
   return ['get', 'create', ...(deletes ? ['delete'] : [])].map((verb) => ({ verb, object }));
 }
 
+/** The hooks of each event, in order. */
+export type Schedule = { event: string; hooks: Hook[]; tierAt(position: number): number }[];
+
 /** Each hook has a tier of its own within its event's, so that an earlier object of its name goes just before it. */
-function schedule(
-  record: Item,
-  release: Release,
-  catalog: Catalog,
-): { event: string; hooks: Hook[]; tierAt: TierAt }[] {
+export function scheduleOf(record: Item, release: Release, catalog: Catalog): Schedule {
   return Object.entries(TIERS).map(([event, tier]) => {
     const hooks = hooksOf(record, release, event, catalog);
     return { event, hooks, tierAt: (position) => tier + position / (hooks.length + 1) };
@@ -109,8 +107,8 @@ function schedule(
 }
 
 /** The objects that `before-hook-creation` replaces. As members, they and their dependents pass the rules. */
-export async function earlierHooks(reader: Reader, record: Item, release: Release): Promise<Member[]> {
-  const looks = schedule(record, release, reader.catalog).flatMap(({ event, hooks, tierAt }) =>
+export async function earlierHooks(reader: Reader, schedule: Schedule): Promise<Member[]> {
+  const looks = schedule.flatMap(({ event, hooks, tierAt }) =>
     hooks.map(async (hook, at): Promise<Member[]> => {
       if (hook.generated || !hook.has('before-hook-creation') || !reader.catalog.find(hook)) return [];
       const item = await reader.get(hook).catch((error: unknown) => {
@@ -126,8 +124,8 @@ export async function earlierHooks(reader: Reader, record: Item, release: Releas
 }
 
 /** Starting and awaiting are separate steps, so that a hook that has gone again is never taken for one not yet run. */
-export function hookSteps(record: Item, release: Release, catalog: Catalog): StepOf<'hook'>[] {
-  return schedule(record, release, catalog).flatMap(({ event, hooks, tierAt }) => {
+export function hookSteps(record: Item, schedule: Schedule, catalog: Catalog): StepOf<'hook'>[] {
+  return schedule.flatMap(({ event, hooks, tierAt }) => {
     const step = (stage: StepOf<'hook'>['stage'], summary: string, at: number, hook?: Hook): StepOf<'hook'> => ({
       id: `hook:${event}:${hook?.index ?? 'all'}:${stage}`,
       type: 'hook',

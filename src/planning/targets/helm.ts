@@ -7,7 +7,7 @@ import { describe, toRef } from '../../model/ref.ts';
 import { type StepOf, TIER } from '../../model/steps.ts';
 import type { TargetOf } from '../../model/targets.ts';
 import { findMembers, locate } from '../named.ts';
-import { earlierHooks, HELM_HOOK, HOOK_STAMP, hookSteps } from '../records/helm-hooks.ts';
+import { earlierHooks, HELM_HOOK, HOOK_STAMP, hookSteps, scheduleOf } from '../records/helm-hooks.ts';
 import { decodeRelease, malformedRelease, type Release } from '../records/helm-release.ts';
 import { holdersLast } from '../records/holders.ts';
 import { searchKinds } from '../records/search.ts';
@@ -128,13 +128,14 @@ export const helm: TargetPlanner<Helm> = async (target, { reader, namespace, pre
   }
 
   const { members, absent } = await findObjects(reader, revisions, name, namespace);
-  const replaced = noHooks ? [] : await earlierHooks(reader, record, release);
+  const schedule = noHooks ? [] : scheduleOf(record, release, reader.catalog);
+  const replaced = await earlierHooks(reader, schedule);
   const ifKept = keepHistory ? '' : ', if its record is kept';
   const scope: Scope = {
     members: [...recordMembers(records, target), ...holdersLast(members, record), ...replaced],
     absent,
     steps: [
-      ...(noHooks ? [] : hookSteps(record, release, reader.catalog)),
+      ...hookSteps(record, schedule, reader.catalog),
       statusStep(record, 'uninstalling', TIER.preDeleteHooks + 1, 'Mark the release as uninstalling'),
       statusStep(record, 'uninstalled', TIER.records - 1, `Mark the release as uninstalled${ifKept}`),
     ],

@@ -1,14 +1,15 @@
+import { splitRef } from '../../model/spellings.ts';
 import type { TargetOf } from '../../model/targets.ts';
 import { findMembers } from '../named.ts';
 import type { Scope, TargetContext, TargetPlanner } from '../scope.ts';
 import { withDependents } from './own-kinds.ts';
 
 function findNamed(target: TargetOf<'objects'>, { reader, namespace }: TargetContext): Promise<Scope> {
-  const spellings = Map.groupBy(target.refs, (ref) => ref.slice(0, ref.indexOf('/')));
+  const spellings = Map.groupBy(target.refs.map(splitRef), ([spelling]) => spelling);
   const wanted = [...spellings].flatMap(([spelling, refs]) => {
     const { group, kind, namespaced } = reader.catalog.resolve(spelling);
-    return refs.map((ref) => ({
-      name: { group, kind, namespace: namespaced ? namespace : '', name: ref.slice(spelling.length + 1) },
+    return refs.map(([, name]) => ({
+      name: { group, kind, namespace: namespaced ? namespace : '', name },
       via: 'explicit' as const,
       reason: 'named',
     }));
