@@ -20,9 +20,24 @@ export interface Keys {
 }
 export type KeySource = () => Promise<Keys>;
 
+interface SdkClient {
+  middlewareStack: unknown;
+  destroy(): void;
+}
+
+/** A service that only some teardowns use. The module that needs it imports its SDK, so the others do not load it. */
+export interface Service<Client extends SdkClient> {
+  Client: new (config: object) => Client;
+  /** As in `AWS_ENDPOINT_URL_<id>`. */
+  id: string;
+  iamPrefix: string;
+}
+
 /** The clients of one AWS account. */
 export interface Account {
   id: string;
+  keys: KeySource;
+  client<Client extends SdkClient>(service: Service<Client>): Client;
   ec2: EC2;
   /** Sends every call as a dry run. A call that EC2 would allow resolves with an empty result. */
   dryEc2: EC2;
@@ -52,7 +67,7 @@ export class Clients {
   readonly #env: CloudAccess['env'];
   readonly #signal: AbortSignal;
   readonly #throttle: Throttle;
-  readonly #created: { destroy(): void }[] = [];
+  readonly #created: SdkClient[] = [];
 
   constructor(region: string, env: CloudAccess['env'], signal: AbortSignal, concurrency: number) {
     this.#region = region;
@@ -71,10 +86,19 @@ export class Clients {
     const { Account: id } = await sts.getCallerIdentity({});
     if (!id) throw new Error('sts:GetCallerIdentity named no account');
     // The STS client caches the keys and renews them before they expire. Sharing its cache assumes a role only once.
-    const config = (service: string) => this.#config(service, () => sts.config.credentials());
+    const keys = () => sts.config.credentials();
+    const config = (service: string) => this.#config(service, keys);
     const s3 = config('S3');
+    const others = new Map<string, SdkClient>();
     return {
       id,
+      keys,
+      client: <Client extends SdkClient>(service: Service<Client>) => {
+        const client =
+          others.get(service.id) ?? this.#addMiddleware(new service.Client(config(service.id)), service.iamPrefix);
+        others.set(service.id, client);
+        return client as Client;
+      },
       ec2: this.#addMiddleware(new EC2(config('EC2')), 'ec2'),
       dryEc2: this.#addMiddleware(dryRunning(new EC2(config('EC2'))), 'ec2'),
       elb: this.#addMiddleware(new ElasticLoadBalancing(config('ELASTIC_LOAD_BALANCING')), 'elasticloadbalancing'),
@@ -121,10 +145,7 @@ export class Clients {
     };
   }
 
-  #addMiddleware<Client extends { middlewareStack: unknown; destroy(): void }>(
-    client: Client,
-    service: string,
-  ): Client {
+  #addMiddleware<Client extends SdkClient>(client: Client, service: string): Client {
     // Every client has the same stack; only the types of its inputs and outputs differ.
     const stack = client.middlewareStack as STS['middlewareStack'];
     const serviceThrottle = new Throttle(SERVICE_CAPS[service] ?? Number.POSITIVE_INFINITY);

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Region } from '../../../../clouds/aws/region.ts';
 import { InfraId } from '../../schema.ts';
 
 const domain = z.string().regex(/^[\w-]+(\.[\w-]+)*\.?$/, 'must be a DNS name');
@@ -9,7 +10,7 @@ export const AwsScope = z.object({
   namespace: z.string().min(1),
   // EC2 filters read * and ? as wildcards, and an empty ID would be a prefix of every name.
   infraId: InfraId,
-  region: z.string().regex(/^[a-z]+(-[a-z]+)+-\d+$/, 'must be a region such as us-east-1'),
+  region: Region,
   /** The user did not choose the region, so the plan is refused if nothing is found there. Set it only when planning. */
   regionDefaulted: z.boolean().optional(),
   /** A HostedCluster exists, so its operator acts before the teardown. Set it only when planning. */
