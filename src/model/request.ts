@@ -8,16 +8,27 @@ export const ProfileName = z.string().regex(/^[a-zA-Z0-9][\w-]{0,62}$/, 'must be
 
 /** Options that decide what goes. Two requests for one target conflict if these differ. */
 const scopeOptions = {
-  keep: z.array(z.string().regex(/^[^/]+(\/[^/]+)?$/, 'must be KIND or KIND/NAME')).default([]),
+  keep: z
+    .array(z.string().regex(/^[^/]+(\/[^/]+)?$/, 'must be KIND or KIND/NAME'))
+    .default([])
+    .describe('Keeps these objects and all that they need. Each entry is `KIND` or `KIND/NAME`'),
   ignoreKeep: z.array(z.enum(MARKER_FAMILIES)).default([]),
-  cascade: z.enum(['background', 'foreground', 'orphan']).default('background'),
+  cascade: z
+    .enum(['background', 'foreground', 'orphan'])
+    .default('background')
+    .describe('What happens to dependents, as in kubectl'),
   deleteVolumes: z.boolean().default(false),
   allowUnread: z.boolean().default(false),
   allowCollateral: z.boolean().default(false),
   allowManaged: z.boolean().default(false),
   cloudProfile: ProfileName.optional(),
   cleanups: z
-    .array(z.strictObject({ name: ProfileName, scope: z.json().default({}) }))
+    .array(
+      z.strictObject({
+        name: ProfileName.describe('The name under which the worker registered it'),
+        scope: z.json().default({}).describe('Which resources it should delete'),
+      }),
+    )
     .default([])
     .describe('Cleanups that the worker registered. `scope` is stored in history, so it must hold no secret'),
 };
@@ -49,7 +60,7 @@ export const RequestOptions = z.strictObject({
   profile: ProfileName.optional().describe("A cluster that the worker was configured with. Default: the worker's own"),
   pin: z
     .strictObject({
-      uid: z.string().min(1).max(128),
+      uid: z.string().min(1).max(128).describe('The UID that the object must have'),
       expiresAt: z
         .string()
         .max(64)
@@ -78,11 +89,15 @@ export const RequestOptions = z.strictObject({
   autoApprove: z.boolean().default(false),
   expectPlan: z.string().min(1).optional().describe('Approves the plan with this digest, and refuses any other'),
   hold: Duration.optional(),
-  gracePeriod: Duration.optional().describe(`Default: ${DEFAULT_GRACE_PERIOD}, or that of the run that is joined`),
+  gracePeriod: Duration.optional().describe(
+    `How long each wait may take before the run is blocked. Default: ${DEFAULT_GRACE_PERIOD}, or that of the run that is joined`,
+  ),
   giveUpAfter: z
     .union([z.literal('never'), Duration], { error: 'must be `never`, or a duration with a unit such as 24h' })
     .optional()
-    .describe(`Default: ${DEFAULT_GIVE_UP_AFTER}, or that of the run that is joined`),
+    .describe(
+      `How long the run may stay blocked before it fails. Default: ${DEFAULT_GIVE_UP_AFTER}, or that of the run that is joined`,
+    ),
 });
 
 export type Request = { target: Target } & z.infer<typeof RequestOptions>;

@@ -17,17 +17,14 @@ const Strings = z.record(z.string(), z.string());
 
 /** What winddown takes from one manifest: never its body. */
 export const ManifestObject = z.strictObject({
-  apiVersion: z.string().min(1),
-  kind: z.string().min(1),
-  namespace: z.string().optional(),
-  name: ResourceName,
-  /** Only those that bear on a plan, such as keep markers and `depends-on`. */
-  annotations: Strings.optional(),
-  labels: Strings.optional(),
-  /** On a CRD: the `Kind.group` that it serves. */
-  defines: z.string().optional(),
-  /** `file:line`, for messages. */
-  source: z.string().optional(),
+  apiVersion: z.string().min(1).describe('Only the group counts, so the version may be a retired one'),
+  kind: z.string().min(1).describe('As in the manifest'),
+  namespace: z.string().optional().describe("Default: the target's namespace"),
+  name: ResourceName.describe("The object's name"),
+  annotations: Strings.optional().describe('Only those that affect a plan, such as keep markers and `depends-on`'),
+  labels: Strings.optional().describe('Only those that affect a plan'),
+  defines: z.string().optional().describe('On a CRD: the `Kind.group` that it serves'),
+  source: z.string().optional().describe('`file:line`, for messages'),
 });
 export type ManifestObject = z.infer<typeof ManifestObject>;
 
@@ -43,9 +40,12 @@ export const Dependent = z.strictObject({
       z.strictObject({ annotation: z.string().min(1) }),
       z.strictObject({ field: z.string().min(1) }),
     ])
-    .describe("The label, annotation or dotted field that holds the root's name or UID"),
-  allNamespaces: z.boolean().optional(),
-  action: z.enum(['delete', 'await', 'keep']).default('delete'),
+    .describe("One of `label`, `annotation` or `field` (a dotted path), which holds the root's name or UID"),
+  allNamespaces: z.boolean().optional().describe('Looks for them in every namespace'),
+  action: z
+    .enum(['delete', 'await', 'keep'])
+    .default('delete')
+    .describe('Whether to delete them, wait for them to go, or keep them'),
   order: z.int().min(0).max(99).default(0).describe('Lower numbers are gone first'),
 });
 export type Dependent = z.infer<typeof Dependent>;

@@ -18,8 +18,8 @@ export const DEFAULT_UNDO_FOR = '24h';
 
 /** How a step of a sequence names its cluster. With neither field, it is the worker's own cluster or the caller's. */
 const ClusterName = z.strictObject({
-  profile: z.string().min(1).max(253).optional(),
-  context: z.string().min(1).max(253).optional(),
+  profile: z.string().min(1).max(253).optional().describe('On a shared Temporal'),
+  context: z.string().min(1).max(253).optional().describe('On the embedded engine'),
 });
 export type ClusterName = z.infer<typeof ClusterName>;
 

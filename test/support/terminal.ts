@@ -14,6 +14,8 @@ export function inTerminal(command: string, env = user.env) {
   const screen = () => stripVTControlCharacters(output);
   return {
     screen,
+    /** All that was written, with its control sequences. */
+    written: () => output,
     shows: (text: string) => eventually(() => expect(screen()).toContain(text), 60_000),
     type: (keys: string) => child.stdin.write(keys),
     code: once(child, 'close').then(([code]) => code),

@@ -6,7 +6,7 @@ export const schema = () =>
   z.strictObject({
     type: z.literal('appmesh'),
     namespace: namespaceField(),
-    name: z.string().min(1),
+    name: z.string().min(1).describe('The name of a Mesh, or `virtualgateway/NAME`'),
     deleteMembers: booleanField(),
     takeOver: takeOverField(),
   });

@@ -10,7 +10,7 @@ export const schema = () =>
   z.strictObject({
     type: z.literal('inventory'),
     namespace: namespaceField(),
-    name: z.string().min(1),
+    name: z.string().min(1).describe('The inventory object, as `NAME` or `KIND/NAME`'),
     pruneTo: z.array(ManifestObject).max(LIMITS.objects).optional(),
     policy: z.enum(POLICIES).default('strict'),
     noHooks: noHooksField(),

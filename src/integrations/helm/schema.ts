@@ -7,10 +7,12 @@ export const schema = () =>
   z.strictObject({
     type: z.literal('helm'),
     namespace: namespaceField(),
-    name: ResourceName,
+    name: ResourceName.describe('The name of the release'),
     noHooks: booleanField(),
     keepHistory: booleanField(),
-    /** Where the release's records are, as in `HELM_DRIVER`. Default: whichever of the two has them. */
-    driver: z.enum(['secret', 'configmap']).optional(),
+    driver: z
+      .enum(['secret', 'configmap'])
+      .optional()
+      .describe("Where the release's records are, as in `HELM_DRIVER`. Default: whichever of the two has them"),
   });
 export type HelmTarget = TargetOf<typeof schema>;

@@ -4,7 +4,12 @@ import type { TargetOf } from '../../targets/descriptor.ts';
 import { namespaceField, noHooksField } from '../../targets/parts.ts';
 
 export const schema = () =>
-  z.strictObject({ type: z.literal('kapp'), namespace: namespaceField(), name: ResourceName, noHooks: noHooksField() });
+  z.strictObject({
+    type: z.literal('kapp'),
+    namespace: namespaceField(),
+    name: ResourceName.describe('The name of the app'),
+    noHooks: noHooksField(),
+  });
 export type KappTarget = TargetOf<typeof schema>;
 
 /** A record that kapp has migrated has this after the app's name. */

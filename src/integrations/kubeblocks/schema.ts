@@ -7,7 +7,7 @@ export const schema = () =>
   z.strictObject({
     type: z.literal('kubeblocks'),
     namespace: namespaceField(),
-    name: ResourceName,
+    name: ResourceName.describe('The name of the Cluster'),
     takeOver: takeOverField(),
   });
 export type KubeBlocksTarget = TargetOf<typeof schema>;

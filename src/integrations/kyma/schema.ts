@@ -7,7 +7,7 @@ export const schema = () =>
   z.strictObject({
     type: z.literal('kyma-module'),
     namespace: namespaceField(),
-    name: z.string().min(1),
+    name: z.string().min(1).describe('A ModuleReleaseMeta or a ModuleTemplate, as `NAME` or `KIND/NAME`'),
     takeOver: takeOverField(),
   });
 export type KymaModuleTarget = TargetOf<typeof schema>;

@@ -15,8 +15,13 @@ export const schema = () =>
       .max(100)
       .describe('As kubectl spells them, or a type of target that can be listed'),
     namespace: namespaceField(),
-    allNamespaces: booleanField(),
-    selector: z.string().max(4096).regex(/\w/, 'must name a label').optional(),
+    allNamespaces: booleanField().describe('Looks in every namespace'),
+    selector: z
+      .string()
+      .max(4096)
+      .regex(/\w/, 'must name a label')
+      .optional()
+      .describe('A label selector, as in kubectl'),
     name: z
       .string()
       .max(253)

@@ -8,7 +8,11 @@ export const schema = () =>
   z.strictObject({
     type: z.literal('manifests'),
     namespace: namespaceField(),
-    objects: z.array(ManifestObject).max(LIMITS.objects).min(1),
+    objects: z
+      .array(ManifestObject)
+      .max(LIMITS.objects)
+      .min(1)
+      .describe('A reference to each object, not its whole manifest'),
     ignoreNotFound: ignoreNotFoundField(),
     noHooks: noHooksField(),
   });

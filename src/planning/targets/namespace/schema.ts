@@ -6,7 +6,7 @@ import { noHooksField } from '../../../targets/parts.ts';
 export const schema = () =>
   z.strictObject({
     type: z.literal('namespace'),
-    name: NamespaceName,
+    name: NamespaceName.describe('The namespace to delete, with all its contents'),
     noHooks: noHooksField(),
   });
 export type NamespaceTarget = TargetOf<typeof schema>;

@@ -8,10 +8,10 @@ export const schema = () =>
   z.strictObject({
     type: z.literal('objects'),
     namespace: namespaceField(),
-    refs: z.array(ObjectRef).min(1).max(LIMITS.objects),
+    refs: z.array(ObjectRef).min(1).max(LIMITS.objects).describe('The objects, each as `KIND/NAME`'),
     ignoreNotFound: ignoreNotFoundField(),
     finalizer: Finalizer.optional().describe('Held on each object until its dependents are gone'),
-    dependents: z.array(Dependent).optional(),
+    dependents: z.array(Dependent).optional().describe('Objects that belong to these without an owner reference'),
     noHooks: noHooksField(),
   });
 export type ObjectsTarget = TargetOf<typeof schema>;

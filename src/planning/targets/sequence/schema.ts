@@ -63,6 +63,7 @@ export function sequenceSchema<Single extends z.ZodType>(singleTarget: Single) {
       .array(step)
       .max(LIMITS.steps, { error: TOO_MANY, abort: true })
       .refine((steps) => (steps as Step[]).flatMap((each) => each.parallel ?? each).length <= LIMITS.steps, TOO_MANY)
-      .refine((steps) => steps.some((each) => (each as Step).wait === undefined), 'needs a step that is not a wait'),
+      .refine((steps) => steps.some((each) => (each as Step).wait === undefined), 'needs a step that is not a wait')
+      .describe('They run in this order'),
   });
 }
