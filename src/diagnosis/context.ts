@@ -1,9 +1,10 @@
+import { clusterNamesOf } from '../kube/cluster-names.ts';
 import type { Catalog } from '../kube/discovery.ts';
 import type { Item, Json } from '../kube/item.ts';
 import type { Kube, ListOptions } from '../kube/kube.ts';
 import { Reader } from '../kube/reader.ts';
-import { type ClusterNames, clusterFlags } from '../kube/suggested-commands.ts';
 import type { Blocker } from '../model/blocker.ts';
+import { type ClusterNames, clusterFlags, type Program } from '../model/fix.ts';
 import type { UserIntegration } from '../model/integration.ts';
 import { type GroupKind, nameKey, type ObjectName, type Ref } from '../model/ref.ts';
 import { type Knowledge, knowledgeOf } from '../planning/knowledge/knowledge.ts';
@@ -65,11 +66,11 @@ export class DiagnosisContext {
   }
 
   get clusterNames(): ClusterNames {
-    return { ...this.reader.kube.connection.config, kubeconfig: this.options.kubeconfig };
+    return clusterNamesOf(this.reader.kube, this.options.kubeconfig);
   }
 
   /** A command that names its context or its profile, so that pasting it cannot reach another cluster. */
-  command(program: 'kubectl' | 'winddown', words: string): string {
+  command(program: Program, words: string): string {
     return [program, words, ...clusterFlags(program, this.clusterNames)].join(' ');
   }
 }

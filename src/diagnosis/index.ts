@@ -1,7 +1,9 @@
+import { clusterNamesOf } from '../kube/cluster-names.ts';
 import type { Item } from '../kube/item.ts';
 import type { Kube } from '../kube/kube.ts';
 import type { Blocker } from '../model/blocker.ts';
 import { BlockedError, messageOf } from '../model/errors.ts';
+import { fixFor, fixWithCommand } from '../model/fix.ts';
 import { describeSome, type Ref } from '../model/ref.ts';
 import { address } from '../model/text.ts';
 import { unavailableApis } from './causes/api-service.ts';
@@ -51,7 +53,8 @@ export async function diagnose(
   } catch (error) {
     const message = `still waiting for ${describeSome(objects)}, and the diagnosis failed: ${excerpt(messageOf(error))}`;
     const known = error instanceof BlockedError ? error.blockers : [];
-    return [...known, { cause: 'unknown', message, fix: `winddown why ${address(first)}` }];
+    const fix = fixFor(fixWithCommand('', 'winddown', `why ${address(first)}`), clusterNamesOf(kube, more.kubeconfig));
+    return [...known, { cause: 'unknown', message, fix }];
   }
 }
 

@@ -6,7 +6,7 @@ export const Blocker = z.object({
   /** A stable, kebab-case name such as `finalizer` or `permission`. */
   cause: z.string<Cause | ForeignCause>(),
   message: z.string(),
-  /** The way forward. A command in it is safe to paste, and comes last, so that the cluster can be added to it. */
+  /** What to do. A command in it is safe to paste. One that needs the cluster is built by `fixWithCommand`. */
   fix: z.string(),
   /** What the fix may lose or leak. */
   risk: z.string().optional(),

@@ -1,6 +1,6 @@
+import { clusterFlags } from './fix.ts';
 import type { ClusterInfo, Entry } from './plan.ts';
-import { profileFlags } from './profiles.ts';
-import { address, quote } from './text.ts';
+import { address } from './text.ts';
 
 /** How a kept object's reason ends when a flag would have deleted it. */
 const FLAG_HINT = /; (--[a-z-]+)(?: [a-z-]+)? deletes (?:it|them)(?: too| anyway)?$/;
@@ -13,8 +13,8 @@ export const IN_CLUSTER = 'in-cluster';
 
 /** A command that names its context or profile, so that pasting it cannot delete from whichever cluster is current. */
 export function destroyCommand(words: string[], { name, profile }: ClusterInfo): string {
-  const contextFlags = name === IN_CLUSTER ? [] : [`--context=${quote(name)}`];
-  return ['winddown destroy', ...words, ...(profile ? profileFlags(profile) : contextFlags)].join(' ');
+  const context = name === IN_CLUSTER ? undefined : name;
+  return ['winddown destroy', ...words, ...clusterFlags('winddown', { context, profile })].join(' ');
 }
 
 /**

@@ -1,12 +1,13 @@
 import type { OpenCleanup } from '../clouds/open.ts';
 import { isCloud } from '../integrations/clouds.ts';
+import { clusterNamesOf } from '../kube/cluster-names.ts';
 import type { Catalog } from '../kube/discovery.ts';
 import type { Item } from '../kube/item.ts';
 import type { Kube } from '../kube/kube.ts';
 import { Reader } from '../kube/reader.ts';
-import { addClusterToFixes } from '../kube/suggested-commands.ts';
 import { toMs } from '../model/duration.ts';
 import { BlockedError, badField } from '../model/errors.ts';
+import { addClusterToFixes } from '../model/fix.ts';
 import type { UserIntegration } from '../model/integration.ts';
 import { MARK } from '../model/outcomes.ts';
 import type { ClusterInfo, ExecutionPlan } from '../model/plan.ts';
@@ -66,7 +67,7 @@ export async function makePlanWithFacts(request: Request, planning: Planning): P
   try {
     return await Reader.run(kube, (reader) => planWith(reader, request, planning), { isFirstPlan: true, catalog });
   } catch (error) {
-    if (error instanceof BlockedError) addClusterToFixes(error.blockers, kube.connection.config);
+    if (error instanceof BlockedError) addClusterToFixes(error.blockers, clusterNamesOf(kube));
     throw error;
   }
 }

@@ -2,13 +2,14 @@ import { Context } from '@temporalio/activity';
 import type { OpenCleanup } from '../../clouds/open.ts';
 import { diagnoseJob } from '../../diagnosis/index.ts';
 import type { IntegrationStepContext } from '../../integrations/step-contract.ts';
+import { clusterNamesOf } from '../../kube/cluster-names.ts';
 import type { Item } from '../../kube/item.ts';
 import type { Kube } from '../../kube/kube.ts';
-import { addClusterToFixes } from '../../kube/suggested-commands.ts';
 import { sight } from '../../kube/track.ts';
 import type { StateCall, StepResult } from '../../model/activity-calls.ts';
 import type { Blocker } from '../../model/blocker.ts';
 import { BlockedError } from '../../model/errors.ts';
+import { addClusterToFixes } from '../../model/fix.ts';
 import type { Entry, ExecutionPlan } from '../../model/plan.ts';
 import { kindKey, type Ref } from '../../model/ref.ts';
 import type { Findings, Observed } from '../../planning/recording/facts.ts';
@@ -132,7 +133,7 @@ export class StepContext implements IntegrationStepContext {
 
   /** Adds what this activity has seen to an answer, and the cluster to the commands that it suggests. */
   answer(result: StepResult): StepResult {
-    addClusterToFixes(result.blockers ?? [], this.kube.connection.config);
+    addClusterToFixes(result.blockers ?? [], clusterNamesOf(this.kube));
     const outcomes = this.marks.join('');
     return {
       ...result,

@@ -1,10 +1,10 @@
 import type { Item } from '../../kube/item.ts';
-import { withClusterInFix } from '../../kube/suggested-commands.ts';
 import type { Blocker } from '../../model/blocker.ts';
+import { fixFor } from '../../model/fix.ts';
 import { describe } from '../../model/ref.ts';
 import { address, quote } from '../../model/text.ts';
 import { isWinddownFinalizer } from '../../planning/knowledge/finalizers.ts';
-import { fillIn } from '../../planning/knowledge/matching.ts';
+import { fixFromTemplate } from '../../planning/knowledge/fix-template.ts';
 import { isContainer } from '../../planning/observe/kinds.ts';
 import { CRD_FINALIZER, finalizersOf, NAMESPACE_FINALIZER } from '../contents.ts';
 import type { Descend, DiagnosisContext } from '../context.ts';
@@ -61,7 +61,7 @@ async function reasonsFor(
   const known = context.knowledge.finalizerNamed(finalizer);
   if (known) {
     const message = `${known.controller} removes it once ${known.waitsFor}`;
-    const fix = withClusterInFix(fillIn(known.advice, item, quote), context.clusterNames);
+    const fix = fixFor(fixFromTemplate(known.advice, item), context.clusterNames);
     reasons.push({ cause: 'finalizer', message, fix });
   }
   return [...reasons, ...laterWave(context, item, reasons)];

@@ -1,5 +1,6 @@
 import { type Item, type Json, ownerKind } from '../../kube/item.ts';
 import type { Blocker } from '../../model/blocker.ts';
+import { type Fix, fixWithCommand } from '../../model/fix.ts';
 import { describe, kindKey, type ObjectName } from '../../model/ref.ts';
 import { address } from '../../model/text.ts';
 import { type Decisions, itemsToDelete, type PlanContext } from '../../planning/context.ts';
@@ -31,13 +32,14 @@ function deploysElsewhere({ body }: Item): boolean {
 const applicationSetOf = (item: Item): Item['owners'][number] | undefined =>
   isApplication(item) ? item.owners.find(({ kind, controller }) => controller && kind === 'ApplicationSet') : undefined;
 
-function howToDisarm(application: Item): string {
+function howToDisarm(application: Item): Fix {
+  const lead = 'To delete the Application without what it applied, run this again after you';
   const set = applicationSetOf(application);
+  if (!set) return fixWithCommand(`${lead} remove its resources-finalizer`, 'kubectl', `edit ${address(application)}`);
   // An ApplicationSet writes back the finalizer of its Applications.
-  const step = set
-    ? `set spec.syncPolicy.preserveResourcesOnDeletion on ApplicationSet ${set.name} and remove any resources-finalizer from its template.`
-    : `remove its resources-finalizer: kubectl edit ${address(application)}`;
-  return `To delete the Application without what it applied, run this again after you ${step}`;
+  return {
+    fix: `${lead} set spec.syncPolicy.preserveResourcesOnDeletion on ApplicationSet ${set.name} and remove any resources-finalizer from its template.`,
+  };
 }
 
 function isSpared(item: Item): boolean {

@@ -1,10 +1,12 @@
 // kubectl's ApplySet: a parent that names kinds and namespaces, and members that carry its ID as a label.
+
 import { hash } from 'node:crypto';
 import type { Catalog } from '../../kube/discovery.ts';
 import type { Item } from '../../kube/item.ts';
 import type { Patch } from '../../kube/kube.ts';
 import type { Reader } from '../../kube/reader.ts';
 import { BlockedError, InputError } from '../../model/errors.ts';
+import { fixWithCommand } from '../../model/fix.ts';
 import { describe, type GroupKind, kindKey, type ObjectName } from '../../model/ref.ts';
 
 export const APPLYSET_ID = 'applyset.kubernetes.io/id';
@@ -39,7 +41,7 @@ export function applySetId(parent: Item): string {
   throw new BlockedError({
     cause: 'managed',
     message: `ApplySet ${describe(parent)} is managed by ${annotations[TOOLING] ?? 'an unnamed tool'}, not kubectl`,
-    fix: `Use that tool, or: winddown destroy -A -l ${PART_OF}=${id}`,
+    ...fixWithCommand('Use that tool, or', 'winddown', `destroy -A -l ${PART_OF}=${id}`),
   });
 }
 

@@ -1,5 +1,6 @@
 import type { Item, Json } from '../../kube/item.ts';
 import type { Blocker } from '../../model/blocker.ts';
+import { fixWithCommand } from '../../model/fix.ts';
 import { describe, type ObjectName } from '../../model/ref.ts';
 import { address } from '../../model/text.ts';
 import { type Decisions, itemsToDelete, type PlanContext } from '../../planning/context.ts';
@@ -73,7 +74,11 @@ function cascades(manager: Item): Prune | undefined {
     // Helm reads `resource-policy` from its stored manifest, so the live object does not tell what a HelmRelease spares.
     spares: (item) => !isHelmRelease(manager) && isSparedByKustomization(manager, item),
     uninstalls: (record) => isHelmRelease(manager) && !manager.body?.spec?.kubeConfig && isRecordOf(manager, record),
-    howToDisarm: `To delete the ${manager.kind} without what it applied, run this again once you have suspended it: kubectl patch ${address(manager)} --type merge -p '{"spec":{"suspend":true}}'`,
+    howToDisarm: fixWithCommand(
+      `To delete the ${manager.kind} without what it applied, run this again once you have suspended it`,
+      'kubectl',
+      `patch ${address(manager)} --type merge -p '{"spec":{"suspend":true}}'`,
+    ),
   };
 }
 

@@ -5,6 +5,7 @@ import { waitFor } from '../../kube/track.ts';
 import type { StepCall, StepResult } from '../../model/activity-calls.ts';
 import type { Blocker } from '../../model/blocker.ts';
 import { BlockedError } from '../../model/errors.ts';
+import { type Fix, fixWithCommand } from '../../model/fix.ts';
 import { shortHash } from '../../model/hash.ts';
 import { describe } from '../../model/ref.ts';
 import { HOOK_RUN_ANNOTATION, type StepOf } from '../../model/steps.ts';
@@ -19,9 +20,9 @@ import { hookRunning, isRunningHook, resultOf } from './running-hooks.ts';
 
 const WAYS_ON = 'run the same destroy again, or with --no-hooks';
 
-const failure = (message: string, fix: string): StepResult => ({
+const failure = (message: string, fix: Fix): StepResult => ({
   fatal: true,
-  blockers: [{ cause: 'hook-failed', message, fix }],
+  blockers: [{ cause: 'hook-failed', message, ...fix }],
 });
 
 /** The hooks of one event, in one run. */
@@ -59,7 +60,7 @@ class Hooks {
         throw new BlockedError({
           cause: 'hook-exists',
           message: `${describe(existing)} is in the way of the ${this.#event} hook of that name, and may not be replaced`,
-          fix: `If it can go: winddown destroy ${address(existing)}`,
+          ...fixWithCommand('If it can go', 'winddown', `destroy ${address(existing)}`),
         });
       }
     }
@@ -75,7 +76,8 @@ class Hooks {
     const { item } = found && this.#isOurs(found) ? await waitFor(kube, found, ended, this.#call.patienceMs) : {};
     kube.signal?.throwIfAborted();
     const which = `${this.#event} hook ${describe(hook)}`;
-    if (!item) return failure(`${which} went before it was seen to succeed`, `See what it did, then ${WAYS_ON}.`);
+    if (!item)
+      return failure(`${which} went before it was seen to succeed`, { fix: `See what it did, then ${WAYS_ON}.` });
 
     const result = resultOf(item);
     if (result === 'succeeded') return { done: true };
@@ -93,8 +95,10 @@ class Hooks {
     }
     const earlier = this.all.slice(0, this.all.indexOf(hook)).filter((each) => each.has('hook-succeeded'));
     const { notes } = await this.tidy(hook.has('hook-failed') ? [...earlier, hook] : earlier);
-    const logs = hook.has('hook-failed') ? '' : ` To see why it failed: kubectl logs ${address(item)}`;
-    const fix = `Mend the cause, then ${WAYS_ON}.${logs}`;
+    const retry = `Mend the cause, then ${WAYS_ON}.`;
+    const fix = hook.has('hook-failed')
+      ? { fix: retry }
+      : fixWithCommand(`${retry} To see why it failed`, 'kubectl', `logs ${address(item)}`);
     return { ...failure(`${which} failed`, fix), notes };
   }
 
@@ -187,7 +191,9 @@ export async function runHook(
   context.touched();
   const [stored, catalog] = await Promise.all([context.kube.getPinned(record), context.kube.catalog()]);
   if (!stored) {
-    return failure(`${describe(record)} was deleted before its ${event} hooks had run`, 'Delete what is left by name.');
+    return failure(`${describe(record)} was deleted before its ${event} hooks had run`, {
+      fix: 'Delete what is left by name.',
+    });
   }
   const hooks = new Hooks(context, call, catalog, event, stored);
   if (stage === 'tidy') return hooks.tidy(hooks.all.filter((each) => each.has('hook-succeeded')));

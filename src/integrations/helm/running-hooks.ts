@@ -2,6 +2,7 @@ import { hasCondition, type Item } from '../../kube/item.ts';
 import { isUnreadable, type Reader } from '../../kube/reader.ts';
 import type { Blocker } from '../../model/blocker.ts';
 import { BlockedError } from '../../model/errors.ts';
+import { fixWithCommand } from '../../model/fix.ts';
 import { describe, type GroupKind } from '../../model/ref.ts';
 import { address } from '../../model/text.ts';
 import { isNamespace } from '../../planning/observe/kinds.ts';
@@ -29,7 +30,7 @@ export const isRunningHook = (item: Item): boolean =>
 export const hookRunning = (item: Item): Blocker => ({
   cause: 'hook-running',
   message: `hook ${describe(item)} is still running, so Helm or another run may be working on this release`,
-  fix: `Let it finish first. If it is stuck: winddown destroy ${address(item)}`,
+  ...fixWithCommand('Let it finish first. If it is stuck', 'winddown', `destroy ${address(item)}`),
 });
 
 /** The hook objects of one kind whose names begin with `prefix`, with their bodies. */

@@ -1,6 +1,7 @@
 import type { Item } from '../../kube/item.ts';
 import type { Reader } from '../../kube/reader.ts';
 import type { Blocker } from '../../model/blocker.ts';
+import { fixWithCommand } from '../../model/fix.ts';
 import { describe, describeSome, kindKey } from '../../model/ref.ts';
 import { quote } from '../../model/text.ts';
 import { type Decisions, itemsToDelete, type PlanContext } from '../../planning/context.ts';
@@ -71,7 +72,11 @@ function refuseWithoutAnchor(namespace: Item, anchor: Item): Blocker {
   return {
     cause: 'managed',
     message: `${describe(namespace)} is a subnamespace, which HNC makes again as long as ${describe(anchor)} exists`,
-    fix: `winddown destroy ${quote(`subnamespaceanchor/${anchor.name}`)} -n ${quote(anchor.namespace)}`,
+    ...fixWithCommand(
+      '',
+      'winddown',
+      `destroy ${quote(`subnamespaceanchor/${anchor.name}`)} -n ${quote(anchor.namespace)}`,
+    ),
   };
 }
 
@@ -88,7 +93,11 @@ function refuseWithDescendants(graph: Graph, namespace: Item): Blocker[] {
     {
       cause: 'protected',
       message: `HNC does not delete ${describe(namespace)} while it has descendants: ${describeSome(descendants)}`,
-      fix: `Delete those first, or allow it: kubectl patch hierarchyconfiguration/hierarchy -n ${quote(namespace.name)} --type=merge -p ${patch}`,
+      ...fixWithCommand(
+        'Delete those first, or allow it',
+        'kubectl',
+        `patch hierarchyconfiguration/hierarchy -n ${quote(namespace.name)} --type=merge -p ${patch}`,
+      ),
     },
   ];
 }

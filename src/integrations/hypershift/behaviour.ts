@@ -1,5 +1,6 @@
 import type { Item } from '../../kube/item.ts';
 import type { Blocker } from '../../model/blocker.ts';
+import { fixWithCommand } from '../../model/fix.ts';
 import { describe } from '../../model/ref.ts';
 import { quote } from '../../model/text.ts';
 import type { PlanContext } from '../../planning/context.ts';
@@ -20,7 +21,11 @@ function refuseLeak(item: Item, { request: { target } }: PlanContext): Blocker |
   return {
     cause: 'protected',
     message: `deleting ${describe(item)} this way would leak its ${platform} resources`,
-    fix: `winddown destroy hypershift ${platform.toLowerCase()} --name ${quote(item.name)} --namespace ${quote(item.namespace)}`,
+    ...fixWithCommand(
+      '',
+      'winddown',
+      `destroy hypershift ${platform.toLowerCase()} --name ${quote(item.name)} --namespace ${quote(item.namespace)}`,
+    ),
   };
 }
 

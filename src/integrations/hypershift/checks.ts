@@ -2,6 +2,7 @@ import { codeOf } from '../../kube/errors.ts';
 import type { Item } from '../../kube/item.ts';
 import type { Reader } from '../../kube/reader.ts';
 import { BlockedError } from '../../model/errors.ts';
+import { type Fix, fixWithCommand } from '../../model/fix.ts';
 import { describe } from '../../model/ref.ts';
 import { address, quote } from '../../model/text.ts';
 import { hasCloud } from './cloud-scope.ts';
@@ -10,16 +11,18 @@ import { HYPERSHIFT_PLATFORMS, type HypershiftTarget } from './schema.ts';
 
 const platformOf = (cluster: Item): string => String(cluster.body?.spec?.platform?.type).toLowerCase();
 
-function commandFor(cluster: Item): string {
+function destroyFix(cluster: Item, lead = ''): Fix {
   const platform = HYPERSHIFT_PLATFORMS.find((each) => each === platformOf(cluster));
-  if (!platform) return `winddown destroy ${address(cluster)}`;
-  return `winddown destroy hypershift ${platform} --name ${quote(cluster.name)} --namespace ${quote(cluster.namespace)}`;
+  const target = platform
+    ? `hypershift ${platform} --name ${quote(cluster.name)} --namespace ${quote(cluster.namespace)}`
+    : address(cluster);
+  return fixWithCommand(lead, 'winddown', `destroy ${target}`);
 }
 
 export function checkPlatform(root: Item, { platform }: HypershiftTarget): void {
   if (platformOf(root) === platform) return;
   const message = `the platform of ${describe(root)} is ${root.body?.spec?.platform?.type}, not ${platform}`;
-  throw new BlockedError({ cause: 'platform', message, fix: commandFor(root) });
+  throw new BlockedError({ cause: 'platform', message, ...destroyFix(root) });
 }
 
 /** The HostedClusters besides the root: in all namespaces, or in the target's if only that may be listed. */
@@ -43,8 +46,8 @@ export function checkInfraIdUnshared(others: Item[], infraId: string, target: Hy
   throw new BlockedError({
     cause: 'infra-id',
     message: `infra ID ${infraId} is in use by ${describe(twin)}, which is not the cluster being destroyed`,
-    fix: root
-      ? `If both should go, first: kubectl delete ${address(twin)} --wait=false`
-      : `If that is the cluster you mean, start anew with: ${commandFor(twin)}`,
+    ...(root
+      ? fixWithCommand('If both should go, first', 'kubectl', `delete ${address(twin)} --wait=false`)
+      : destroyFix(twin, 'If that is the cluster you mean, start anew with')),
   });
 }

@@ -1,5 +1,6 @@
 import type { Item } from '../../kube/item.ts';
 import type { Blocker } from '../../model/blocker.ts';
+import { type Fix, fixWithCommand } from '../../model/fix.ts';
 import { describe, describeSome, toRef } from '../../model/ref.ts';
 import { address, quote } from '../../model/text.ts';
 import { type Decisions, itemsToDelete, type PlanContext } from '../../planning/context.ts';
@@ -21,8 +22,12 @@ export function refuseDoNotTerminate(item: Item): Blocker | undefined {
   if (!isCluster(item) || item.body?.spec?.terminationPolicy !== 'DoNotTerminate') return undefined;
   const message = `${describe(item)} has terminationPolicy DoNotTerminate`;
   if (item.deletionTimestamp) return { cause: 'protected', ...pendingDeleteAdvice(message) };
-  const fix = `If it should go: kubectl patch ${address(item)} --type merge -p '{"spec":{"terminationPolicy":"Delete"}}'`;
-  return { cause: 'protected', message, fix };
+  const fix = fixWithCommand(
+    'If it should go',
+    'kubectl',
+    `patch ${address(item)} --type merge -p '{"spec":{"terminationPolicy":"Delete"}}'`,
+  );
+  return { cause: 'protected', message, ...fix };
 }
 
 /** How to tell the operator, in its own terms, to spare one of the Cluster's objects. */
@@ -57,18 +62,19 @@ function refuseCluster(context: PlanContext, { toDelete, kept }: Decisions, clus
   };
   const { foreign, survivors, unplanned } = Object.groupBy(new Set([...objects.labelled, ...objects.own]), groupOf);
 
-  const command = `winddown destroy kubeblocks ${quote(cluster.name)} -n ${quote(cluster.namespace)}`;
-  const orTakeOver = `Or stop the operator and run: ${command} --take-over`;
-  const refuse = (items: Item[] | undefined, what: string, fix: (first: Item) => string): Blocker[] =>
+  const destroy = `destroy kubeblocks ${quote(cluster.name)} -n ${quote(cluster.namespace)}`;
+  const orTakeOver = (advice: string): Fix =>
+    fixWithCommand(`${advice}. Or stop the operator and run`, 'winddown', `${destroy} --take-over`);
+  const refuse = (items: Item[] | undefined, what: string, fix: (first: Item) => Fix): Blocker[] =>
     (items ?? []).slice(0, 1).map((first) => ({
       cause: 'operator-deletes',
       message: `with ${describe(cluster)}, the KubeBlocks operator would delete ${what}: ${describeSome(items ?? [])}`,
-      fix: fix(first),
+      ...fix(first),
     }));
   return [
-    ...refuse(survivors, 'what is to be kept', (first) => `${wayToRetain(objects, cluster, first)}. ${orTakeOver}`),
-    ...refuse(foreign, 'what only shares its name', () => `Remove their label ${INSTANCE}. ${orTakeOver}`),
-    ...refuse(unplanned, 'data that this plan does not show', () => `First run: ${command}`),
+    ...refuse(survivors, 'what is to be kept', (first) => orTakeOver(wayToRetain(objects, cluster, first))),
+    ...refuse(foreign, 'what only shares its name', () => orTakeOver(`Remove their label ${INSTANCE}`)),
+    ...refuse(unplanned, 'data that this plan does not show', () => fixWithCommand('First run', 'winddown', destroy)),
   ];
 }
 

@@ -1,6 +1,7 @@
 import type { Item } from '../../kube/item.ts';
 import type { Blocker } from '../../model/blocker.ts';
 import { BlockedError, InputError } from '../../model/errors.ts';
+import { fixWithCommand } from '../../model/fix.ts';
 import { describe, describeSome, type Ref } from '../../model/ref.ts';
 import { type PlannedEvent, TIER } from '../../model/steps.ts';
 import { address, count, quote } from '../../model/text.ts';
@@ -48,9 +49,13 @@ function moduleOf(root: Item, takeOver: boolean | undefined): Module | null {
     throw new BlockedError({
       cause: 'not-mandatory',
       message: `${describe(root)} is not a mandatory module`,
-      fix: stranded
-        ? '--take-over removes the finalizer that holds it, and deletes no Manifest.'
-        : `Remove the module from each Kyma that lists it. To delete only this object: winddown destroy ${address(root)}`,
+      ...(stranded
+        ? { fix: '--take-over removes the finalizer that holds it, and deletes no Manifest.' }
+        : fixWithCommand(
+            'Remove the module from each Kyma that lists it. To delete only this object',
+            'winddown',
+            `destroy ${address(root)}`,
+          )),
     });
   }
   if (root.kind === 'ModuleReleaseMeta') return { name: spec.moduleName || root.name };
@@ -93,7 +98,9 @@ function refuseOthersAtRisk(root: Item, others: Item[]): void {
     message: isTemplate
       ? `a lifecycle-manager older than 1.4.0 would also uninstall other versions: ${describeSome(atRisk)}`
       : `lifecycle-manager selects by the name of ${describe(root)}, and would uninstall another module: ${describeSome(atRisk)}`,
-    fix: isTemplate ? `${takeOver} From 1.4.0 on, this is safe: winddown destroy ${address(root)}` : takeOver,
+    ...(isTemplate
+      ? fixWithCommand(`${takeOver} From 1.4.0 on, this is safe`, 'winddown', `destroy ${address(root)}`)
+      : { fix: takeOver }),
   });
 }
 
@@ -102,7 +109,11 @@ function skippedHint(manifests: Item[]): Blocker | undefined {
   const [first] = skipped;
   if (!first) return undefined;
   const message = `lifecycle-manager never cleans up ${describeSome(skipped)}: labelled ${SKIP}=true`;
-  return { cause: 'skip-reconciliation', message, fix: `kubectl label ${address(first)} ${quote(`${SKIP}-`)}` };
+  return {
+    cause: 'skip-reconciliation',
+    message,
+    ...fixWithCommand('', 'kubectl', `label ${address(first)} ${quote(`${SKIP}-`)}`),
+  };
 }
 
 function eventsOf(object: Ref): PlannedEvent[] {

@@ -3,6 +3,7 @@
 import type { Item, Json } from '../../kube/item.ts';
 import type { Reader } from '../../kube/reader.ts';
 import type { Blocker } from '../../model/blocker.ts';
+import { fixWithCommand } from '../../model/fix.ts';
 import { describe, describeSome, kindKey } from '../../model/ref.ts';
 import { quote } from '../../model/text.ts';
 import type { Decisions, PlanContext } from '../../planning/context.ts';
@@ -44,7 +45,11 @@ function protects(item: Item, context: PlanContext): Blocker | undefined {
   return {
     cause: 'protected',
     message: `${describe(item)} lacks the annotations by which its operator wants a deletion to be confirmed`,
-    fix: `kubectl annotate --overwrite ${quote(`postgresql/${item.name}`)} -n ${quote(item.namespace)} ${annotations}`,
+    ...fixWithCommand(
+      '',
+      'kubectl',
+      `annotate --overwrite ${quote(`postgresql/${item.name}`)} -n ${quote(item.namespace)} ${annotations}`,
+    ),
   };
 }
 

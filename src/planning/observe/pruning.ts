@@ -1,4 +1,5 @@
 import type { Item } from '../../kube/item.ts';
+import type { Fix } from '../../model/fix.ts';
 import type { ObjectName } from '../../model/ref.ts';
 import { append, type Graph } from './graph.ts';
 
@@ -14,8 +15,8 @@ export interface Prune {
   spares(item: Item): boolean;
   /** Whether its controller uninstalls what a deployment tool's record lists, hooks included. */
   uninstalls?(record: Item): boolean;
-  /** Tells the user how to delete the manager alone. Any command comes last, so that the cluster can be added to it. */
-  howToDisarm: string;
+  /** Tells the user how to delete the manager alone. */
+  howToDisarm: Fix;
 }
 
 function appliedBy(graph: Graph, manager: Item, { elsewhere, applied, owns }: Prune): Item[] {

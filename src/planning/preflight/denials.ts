@@ -1,5 +1,6 @@
 import type { Item } from '../../kube/item.ts';
 import type { Blocker } from '../../model/blocker.ts';
+import { fixWithCommand } from '../../model/fix.ts';
 import type { Entry, ExecutionPlan } from '../../model/plan.ts';
 import { describe, describeSome, groupOf, nameKey } from '../../model/ref.ts';
 import { address } from '../../model/text.ts';
@@ -62,14 +63,19 @@ function refusalOf(denials: Denial[]): Blocker[] {
   const [first, ...others] = denials;
   if (!first) return [];
   const likewise = others.length > 0 ? `. The same goes for ${describeSome(others.map(({ entry }) => entry))}` : '';
-  const wayForward = first.unreachable
-    ? `Bring the webhook back. To see why it fails: winddown why ${address(first.entry)}`
-    : 'Meet the policy, or have its owner exempt the object. --keep leaves the object out';
+  const override = '--allow-denied begins anyway.';
+  const fix = first.unreachable
+    ? fixWithCommand(
+        `Bring the webhook back. ${override} To see why it fails`,
+        'winddown',
+        `why ${address(first.entry)}`,
+      )
+    : { fix: `Meet the policy, or have its owner exempt the object. --keep leaves the object out. ${override}` };
   return [
     {
       cause: 'admission',
       message: first.message + likewise,
-      fix: `${wayForward}. --allow-denied begins anyway.`,
+      ...fix,
       risk: 'With --allow-denied, everything before a denied object is deleted, and the run may then block.',
     },
   ];

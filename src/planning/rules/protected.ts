@@ -3,9 +3,9 @@ import type { Item } from '../../kube/item.ts';
 import type { Blocker } from '../../model/blocker.ts';
 import { SYSTEM_NAMESPACES } from '../../model/namespace-globs.ts';
 import { describe } from '../../model/ref.ts';
-import { quote } from '../../model/text.ts';
 import { type Decisions, itemsToDelete, type PlanContext } from '../context.ts';
-import { fillIn, mayBeSelected } from '../knowledge/matching.ts';
+import { fixFromTemplate } from '../knowledge/fix-template.ts';
+import { mayBeSelected } from '../knowledge/matching.ts';
 import { isNamespace } from '../observe/kinds.ts';
 
 export function refuseSystemNamespace(name: string): Blocker | undefined {
@@ -19,7 +19,7 @@ function refuse(context: PlanContext, item: Item): Blocker | undefined {
   if (system) return system;
   const rule = context.knowledge.rulesFor(item).protects.find(({ objects }) => mayBeSelected(objects, item));
   if (rule)
-    return { cause: 'protected', message: `${describe(item)} ${rule.because}`, fix: fillIn(rule.fix, item, quote) };
+    return { cause: 'protected', message: `${describe(item)} ${rule.because}`, ...fixFromTemplate(rule.fix, item) };
   return BEHAVIOURS.map(({ protects }) => protects?.(item, context)).find(Boolean);
 }
 

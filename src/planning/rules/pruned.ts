@@ -39,7 +39,8 @@ export function refusePruned(context: PlanContext, decisions: Decisions): Blocke
     const refusal = (cause: Blocker['cause'], what: string, otherWay = ''): Blocker => ({
       cause,
       message: `deleting ${describe(manager)} makes its controller delete ${what}`,
-      fix: otherWay + prune.howToDisarm,
+      ...prune.howToDisarm,
+      fix: otherWay + prune.howToDisarm.fix,
     });
     const pruned = pruning.appliedBy(manager).filter((item) => pruning.prunersOf(item).includes(manager));
     const hidden = request.allowUnread ? undefined : whatIsHidden(context, prune, pruned);

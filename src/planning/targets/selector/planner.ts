@@ -2,6 +2,7 @@ import type { ResourceType } from '../../../kube/discovery.ts';
 import { ApiError } from '../../../kube/errors.ts';
 import type { Item } from '../../../kube/item.ts';
 import { BlockedError, InputError } from '../../../model/errors.ts';
+import { fixWithCommand } from '../../../model/fix.ts';
 import { type GroupKind, resourceKey } from '../../../model/ref.ts';
 import type { TargetContext, TargetPlanner } from '../scope.ts';
 import type { SelectorTarget } from './schema.ts';
@@ -22,7 +23,7 @@ export const selector: TargetPlanner<SelectorTarget> = async (target, context) =
     throw new BlockedError({
       cause: 'protected',
       message: 'an empty selector would match everything',
-      fix: 'Give a label, or name the namespace: winddown destroy namespace NAME',
+      ...fixWithCommand('Give a label, or name the namespace', 'winddown', 'destroy namespace NAME'),
     });
   }
   const where = target.allNamespaces ? '' : namespace;
