@@ -1,7 +1,8 @@
+import { clusterNamesOf } from '../../kube/cluster-names.ts';
 import type { Item } from '../../kube/item.ts';
 import type { Blocker } from '../../model/blocker.ts';
 import { BlockedError, InputError } from '../../model/errors.ts';
-import { fixWithCommand } from '../../model/fix.ts';
+import { fixFor, fixWithCommand } from '../../model/fix.ts';
 import { describe, describeSome, type Ref } from '../../model/ref.ts';
 import { type PlannedEvent, TIER } from '../../model/steps.ts';
 import { address, count, quote } from '../../model/text.ts';
@@ -104,16 +105,17 @@ function refuseOthersAtRisk(root: Item, others: Item[]): void {
   });
 }
 
-function skippedHint(manifests: Item[]): Blocker | undefined {
+function skippedHint(manifests: Item[], { reader }: TargetContext): Blocker | undefined {
   const skipped = manifests.filter(({ labels }) => labels[SKIP] === 'true');
   const [first] = skipped;
   if (!first) return undefined;
   const message = `lifecycle-manager never cleans up ${describeSome(skipped)}: labelled ${SKIP}=true`;
-  return {
-    cause: 'skip-reconciliation',
-    message,
-    ...fixWithCommand('', 'kubectl', `label ${address(first)} ${quote(`${SKIP}-`)}`),
-  };
+  // The hint is stored in the plan as text, so it names its cluster from the start.
+  const fix = fixFor(
+    fixWithCommand('', 'kubectl', `label ${address(first)} ${quote(`${SKIP}-`)}`),
+    clusterNamesOf(reader.kube),
+  );
+  return { cause: 'skip-reconciliation', message, fix };
 }
 
 function eventsOf(object: Ref): PlannedEvent[] {
@@ -162,7 +164,7 @@ export const kymaModule: TargetPlanner<KymaModuleTarget> = async ({ name: given,
     }),
   );
   const spared = others.map((item): Member => ({ item, via: 'dependent', reason: `is not ${title}`, action: 'keep' }));
-  const skipped = skippedHint(own);
+  const skipped = skippedHint(own, context);
   const reach = `Uninstalls ${title} from ${count(new Set(own.map(clusterOf)).size, 'cluster')}.`;
   return {
     members: [...rootMembers(root), ...uninstalled, ...spared],
