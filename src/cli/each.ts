@@ -16,7 +16,10 @@ export const EACH_OPERANDS = ['a KIND', ...typesWhere(({ loadFinder }) => !!load
 export function withEachFlags(command: Command): Command {
   return command
     .option('--each', `with ${EACH_OPERANDS}, and -l or a pattern such as 'pr-*': treat every match as a named target`)
-    .option('--older-than <duration>', 'with --each: only what was created, or last deployed, before then')
+    .option(
+      '--older-than <duration>',
+      'with --each: only matches that were created, or last deployed, at least this long ago',
+    )
     .option('--parallel <n>', 'with --each: how many matches to work on at once (default: 100)', positiveNumber);
 }
 

@@ -69,7 +69,7 @@ export interface MetricsFlags {
 export function withMetricsFlags(command: Command): Command {
   return command
     .option('--metrics-port <port>', 'serve /metrics, /healthz and /livez here', portNumber)
-    .option('--metrics-host <address>', 'the address of that port', hostName, '127.0.0.1');
+    .option('--metrics-host <address>', 'the address on which the metrics port listens', hostName, '127.0.0.1');
 }
 
 export const metricsAddress = ({
@@ -99,6 +99,7 @@ export async function openClient(
 }
 
 export const integrationOption = (): Option =>
-  new Option('--integration <file>', 'what an operator deletes and protects, as YAML; may be repeated').argParser(
-    repeated,
-  );
+  new Option(
+    '--integration <file>',
+    'a YAML file that describes what an operator deletes and protects; may be repeated',
+  ).argParser(repeated);

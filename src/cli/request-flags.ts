@@ -75,49 +75,58 @@ export function withRequestFlags(command: Command): Command {
   command
     .argument('[target...]', oneOf(TARGET_FORMS))
     .optionsGroup(TARGET_GROUP)
-    .option('-f, --filename <path>', 'manifests: a file, a folder, or - for stdin', pathList)
+    .option('-f, --filename <path>', 'the objects in these manifests: a file, a folder, or - for stdin', pathList)
     .option('-k, --kustomize <folder>', 'the manifests that your kustomize or kubectl renders from a folder', once)
-    .option('-R, --recursive', 'also read folders inside folders')
+    .option('-R, --recursive', 'with -f: also read subfolders')
     .option('-l, --selector <labels>', 'everything with these labels, or only of the KINDs given', once)
-    .option('-A, --all-namespaces', 'with -l: in the whole cluster')
+    .option('-A, --all-namespaces', 'with -l: search the whole cluster')
     .option('-n, --namespace <name>', 'as in kubectl')
-    .option('--request <file>', 'a whole request, as YAML or JSON');
+    .option('--request <file>', 'read the whole request from a YAML or JSON file');
   withEachFlags(command);
   for (const flag of TARGET_FLAGS)
     command.addOption(toOption({ ...flag, help: `${typesTaking(flag).join(', ')}: ${flag.help}` }));
   return command
     .optionsGroup('Safety:')
-    .option('--keep <kind[/name]>', 'keep these objects, and all that they need', commaList)
+    .option('--keep <kind[/name]>', 'keep these objects, and everything that they need', commaList)
     .option('--ignore-keep <tools>', `ignore the keep markers of ${MARKER_FAMILIES.join(', ')}`, commaList)
-    .option('--undo-for <duration>', 'save the objects and hold their volumes, so that undo works for this long')
+    .option(
+      '--undo-for <duration>',
+      'save the objects and retain their volumes, so that the run can be undone for this long',
+    )
     .option('--must-exist', 'refuse if the target, or an object that it names, does not exist')
     .option('--fail-if-kept', 'refuse if the plan keeps any object')
     .option('--max <n>', 'refuse to delete more than this many objects', wholeNumber)
-    .option('--delete-volumes', "also delete StatefulSets' claims")
-    .option('--delete-instances', 'with an operator: first delete its custom resources, in every namespace')
-    .option('--delete-crds', 'with an operator: delete its custom resources and its CRDs')
-    .option('--keep-instances', 'with an operator: leave its CRDs and custom resources, as for a reinstall')
+    .option('--delete-volumes', 'also delete the PersistentVolumeClaims of StatefulSets')
+    .option('--delete-instances', 'when removing an operator: first delete its custom resources, in every namespace')
+    .option('--delete-crds', 'when removing an operator: delete its custom resources and its CRDs')
+    .option('--keep-instances', 'when removing an operator: keep its CRDs and custom resources, as for a reinstall')
     .option(
       '--allow-collateral',
-      "delete a Namespace or CRD that holds someone else's objects, or a claim that someone else uses",
+      'delete a Namespace, CRD or claim even if it contains, or is used by, objects outside the target',
     )
-    .option('--allow-managed', 'delete what a GitOps controller would restore')
-    .option('--allow-denied', 'begin although an admission policy or webhook denies a dry run of some DELETE')
-    .option('--allow-unread', 'go on although some kinds cannot be listed')
+    .option('--allow-managed', 'delete objects even if a GitOps controller would recreate them')
+    .option('--allow-denied', 'start even if an admission policy or webhook denies the dry run of a deletion')
+    .option('--allow-unread', 'continue even if some kinds cannot be listed')
     .addOption(
-      new Option('--cascade <mode>', 'what becomes of dependents (default: background)').choices([
+      new Option('--cascade <mode>', 'what happens to dependents, as in kubectl (default: background)').choices([
         'background',
         'foreground',
         'orphan',
       ]),
     )
     .optionsGroup('Options:')
-    .option('--reason <text>', 'why this is deleted; it is shown wherever the run is')
-    .option('--key <key>', 'the same destroy with this key returns the same run, even after it has ended')
+    .option('--reason <text>', 'why you are deleting this, to be shown with the run')
+    .option(
+      '--key <key>',
+      'an idempotency key: repeating the command with it returns the same run, even after it has ended',
+    )
     .addOption(integrationOption())
     .option('--ignore-not-found', 'with -f or KIND.GROUP/NAME: a kind that is no longer installed counts as absent')
-    .option('--profile <name>', 'on a shared Temporal: a cluster that the workers know')
-    .option('--cloud-profile <name>', 'on a shared Temporal: cloud credentials that the workers know')
+    .option('--profile <name>', "on a shared Temporal: the name of a cluster in the workers' configuration")
+    .option(
+      '--cloud-profile <name>',
+      "on a shared Temporal: the name of cloud credentials in the workers' configuration",
+    )
     .option('--grace-period <duration>', 'how long each wait may take before the run is blocked (default: 10m)')
-    .option('--give-up-after <duration>', 'how long it may stay blocked before it fails, or never (default: 24h)');
+    .option('--give-up-after <duration>', 'how long the run may stay blocked before it fails, or never (default: 24h)');
 }

@@ -22,7 +22,7 @@ function milliseconds(value: string): number {
 export const timeoutOption = (): Option =>
   new Option(
     '--timeout <duration>',
-    'stop following after this long, and exit 4; the run goes on (default: no limit)',
+    'stop following after this long, and exit 4; the run continues (default: no limit)',
   ).argParser(milliseconds);
 
 /** Fires when the command must stop following. */

@@ -18,12 +18,15 @@ export const ignoreNotFoundField = () =>
 
 export const takeOverField = () => booleanField().describe("Also do the absent operator's part, finalizers included");
 
-export const TAKE_OVER: Flag = { name: 'take-over', help: "also do the absent operator's part, finalizers included" };
+export const TAKE_OVER: Flag = {
+  name: 'take-over',
+  help: 'if the operator is gone, do its cleanup and remove its finalizers',
+};
 
 export const noHooksField = () =>
   booleanField().describe('Runs no delete hooks of the releases in a Namespace that goes');
 
-export const NO_HOOKS: Flag = { name: 'no-hooks', help: 'run no delete hooks' };
+export const NO_HOOKS: Flag = { name: 'no-hooks', help: "do not run Helm's delete hooks" };
 
 export const takeOverOverride = (target: { takeOver?: boolean }): SafetyOption[] =>
   switchesSet(target, { takeOver: "Does the absent operator's part, and removes its finalizers." });

@@ -55,8 +55,10 @@ async function removeFinalizers({ config, kubeconfig, context, dryRun = false, o
 
 export function addControllerCommand(program: Command): void {
   const controller = withMetricsFlags(withClusterFlags(program.command('controller')))
-    .description('Give kubectl delete an ordered teardown, and destroy what has expired')
-    .requiredOption('--config <file>', 'the kinds to look after')
+    .description(
+      "Run a controller that deletes an object's dependents in order, and destroys objects that have expired",
+    )
+    .requiredOption('--config <file>', 'a file that lists the kinds to watch')
     .action(control);
   withExamples(
     controller,
@@ -64,8 +66,8 @@ export function addControllerCommand(program: Command): void {
     'TEMPORAL_ADDRESS=temporal:7233 winddown controller --config kinds.yaml --metrics-port 9464',
   );
   const uninstalling = withOutputFlag(controller.command('uninstall'))
-    .description('Remove the finalizers that the controller put on. Stop the controller first')
-    .option('--dry-run', 'only list them')
+    .description('Remove the finalizers that the controller added. Stop the controller first')
+    .option('--dry-run', 'only list the objects that have the finalizer')
     .configureHelp({ showGlobalOptions: true })
     .action((_, command: Command) => removeFinalizers(command.optsWithGlobals()));
   withExamples(

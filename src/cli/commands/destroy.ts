@@ -73,7 +73,7 @@ async function plan(words: string[], flags: Flags): Promise<void> {
 async function planOfRun(name: string, flags: Flags, command: Command): Promise<void> {
   const given = command.options.filter((option) => command.getOptionValueSource(option.attributeName()) === 'cli');
   const misplaced = given.find(({ long = '' }) => !FLAGS_FOR_A_RUN.includes(long));
-  if (misplaced) throw new InputError(`${misplaced.long} does not go with a run, whose plan has been made already`);
+  if (misplaced) throw new InputError(`${misplaced.long} cannot be used with a run, whose plan has already been made`);
   if (flags.output === 'events') throw new InputError("a run's plan cannot be printed as events");
   const run = (await openClient(flags)).run(name);
   const { phase, blockers } = await run.wait({ until: (snapshot) => snapshot.phase !== 'planning' });
@@ -157,9 +157,11 @@ export async function runRequest(
 }
 
 export function addDestroyCommands(program: Command): void {
-  const planning = program.command('plan').description("Show what destroy would do, or a run's plan. Changes nothing");
+  const planning = program
+    .command('plan')
+    .description('Show what destroy would do, or the plan of a run, without changing anything');
   withOutputFlag(withCallerFlags(withRequestFlags(planning)), 'wide', 'markdown', 'mermaid', 'events')
-    .option('--explain <kind/name>', 'say why this object is deleted or kept, and why in its wave')
+    .option('--explain <kind/name>', 'explain why this object is deleted or kept, and its place in the order')
     .action((words: string[], flags: Flags, command: Command) => {
       const [first = ''] = words;
       return words.length === 1 && lockOfRun(first) ? planOfRun(first, flags, command) : plan(words, flags);
@@ -172,13 +174,15 @@ export function addDestroyCommands(program: Command): void {
     'winddown plan 3f9a1c2b7e04-5d21aa',
   );
 
-  const destroying = program.command('destroy').description('Plan, confirm, delete in order, and see everything gone');
+  const destroying = program
+    .command('destroy')
+    .description('Plan, ask for confirmation, delete in order, and check that everything is gone');
   withOutputFlag(withCallerFlags(withRequestFlags(destroying)), 'events')
     .option('-y, --yes', 'approve the plan without asking')
     .option('--expect-plan <digest>', 'approve the plan with this digest, and refuse any other')
     .option('--hold <duration>', 'wait this long after approval; the run can be cancelled meanwhile')
-    .option('--detach', 'return once the run has planned; without --yes it waits for approve')
-    .option('--wait', 'keep following while the run is blocked')
+    .option('--detach', 'exit once the plan is made; without --yes, the run waits for winddown approve')
+    .option('--wait', 'do not exit when the run is blocked, but keep following it')
     .addOption(timeoutOption())
     .option('--dry-run', 'the same as plan; --dry-run=server also checks permissions and admission')
     .addOption(new Option('--server-dry-run').implies({ dryRun: 'server' }).hideHelp())

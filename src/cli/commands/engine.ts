@@ -20,17 +20,19 @@ async function show({ output }: OutputFlags): Promise<void> {
   if (output === 'json') return printJson({ ...status, openRuns });
   print(table(rows.filter(([, value]) => value)));
   if (!running && openRuns.length > 0)
-    print([['The next command that uses the engine, even list, revives these runs.']]);
+    print([['The next command that uses the engine, even list, resumes these runs.']]);
 }
 
 export function addEngineCommand(program: Command): void {
-  const engine = program.command('engine').description('The embedded Temporal server and its worker');
+  const engine = program
+    .command('engine')
+    .description('Inspect or stop the engine: the embedded Temporal server and its worker');
   withExamples(engine, 'winddown engine status', 'winddown engine stop');
   withExamples(withOutputFlag(engine.command('status')), 'winddown engine status -o json')
-    .description('Show whether it runs, and its open runs. This does not start it')
+    .description('Show whether the engine is running and list its open runs, without starting it')
     .action(show);
   withExamples(withOutputFlag(engine.command('stop')), 'winddown engine stop')
-    .description('Stop it. Open runs go on when it is next started')
+    .description('Stop the engine. Open runs continue when it is next started')
     .action(async (flags: OutputFlags) => {
       await stopEngine(homeOf(process.env));
       await show(flags);

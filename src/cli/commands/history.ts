@@ -15,7 +15,7 @@ type ReplayFlags = Flags & {
   integration?: string[];
 };
 
-const STEP = ['--step <number>', 'of a sequence: only this step, such as 2.1'] as const;
+const STEP = ['--step <number>', 'for a sequence, use only this step, such as 2.1'] as const;
 const SOURCE = 'a run, a file that export wrote, or - for stdin';
 
 async function history(source: string, { output, step }: Flags): Promise<void> {
@@ -79,22 +79,23 @@ export function addHistoryCommands(program: Command): void {
 
   const exporting = program
     .command('export')
-    .description("Write a run's whole history, decoded, for history and replay to read anywhere")
+    .description("Print a run's whole history as JSON, which history and replay can read on any machine")
     .argument('<run>')
     .action(async (run: string) => printJson(await (await openClient()).run(run).export()));
   withExamples(exporting, 'winddown export 3f9a1c2b7e04-5d21aa > run.json');
 
   const replaying = withOutputFlag(program.command('replay'))
     .description(
-      "Run a history through today's code, offline, and show each decision. Exits 1 if the code would act differently",
+      'Replay a run offline with this version of winddown, and show each decision. Exits 1 if the code would act differently',
     )
     .argument('<file|run>', SOURCE)
     .option(...STEP)
     .option('--until <step>', "stop at a decision's number or a step's ID, and show the state there")
     .addOption(
-      new Option('--explain <kind/name>', 'say why this object was deleted or kept, and why in its wave').conflicts(
-        'until',
-      ),
+      new Option(
+        '--explain <kind/name>',
+        'explain why this object was deleted or kept, and its place in the order',
+      ).conflicts('until'),
     )
     .addOption(
       new Option('--with <flags>', "show how the plan would have differed with these flags, such as '--keep pvc'")

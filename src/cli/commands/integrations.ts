@@ -16,7 +16,7 @@ function render(integrations: Listed[]): string[] {
 
 export function addIntegrationsCommand(program: Command): void {
   const command = withOutputFlag(program.command('integrations'))
-    .description('List what winddown knows of operators and tools, and check your own integration files')
+    .description('List the operators and tools that winddown knows about, and validate your own integration files')
     .addOption(integrationOption())
     .action(async (flags: OutputFlags & { integration?: string[] }) => {
       const { readUserIntegrations } = await import('../../files/integrations.ts');

@@ -44,7 +44,7 @@ export function addRunCommands(program: Command): void {
 
   const listing = withFilterFlags(withOutputFlag(program.command('list')))
     .description('List runs, newest first')
-    .option('--limit <n>', 'at most this many', positiveNumber)
+    .option('--limit <n>', 'list at most this many runs', positiveNumber)
     .action(list);
   withExamples(
     listing,

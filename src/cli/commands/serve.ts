@@ -18,8 +18,8 @@ export function addServeCommand(program: Command): void {
     .description('Serve the HTTP API and the web interface. It needs WINDDOWN_API_TOKEN or --tokens')
     .option('--port <port>', 'the port to listen on', portNumber, 8080)
     .option('--host <address>', 'the address to listen on', hostName, '127.0.0.1')
-    .option('--tokens <file>', 'named bearer tokens, each read-only or not, and limited to profiles')
-    .option('--body-limit <MiB>', 'larger request bodies get 413', mebibytes, 1)
+    .option('--tokens <file>', 'a file of named bearer tokens, which may be read-only or limited to some profiles')
+    .option('--body-limit <MiB>', 'reject larger request bodies with status 413', mebibytes, 1)
     .action(serve);
   withExamples(
     command,

@@ -52,31 +52,38 @@ export function addSteeringCommands(program: Command): void {
     )
       .description(description)
       .argument('[run]', 'one run; leave it out to choose runs with the filters')
-      .option('-y, --yes', `${action} the runs that the filters match without asking`)
+      .option('-y, --yes', `${action} all runs that match the filters, without asking`)
       .action((run: string | undefined, flags: Flags) => steerOneOrMany(action, run, flags));
 
-  add('approve', 'Approve the plan that a run waits with', ' --digest 8c1f0e6a9b3d4c27', async (run, { digest }) => {
-    await run.approve(digest);
-    // It plans again first, and the approver should hear if that plan is another.
-    await run.wait({ until: ({ phase }) => phase !== 'planning' });
-  }).option('--digest <digest>', 'only if it is the plan with this digest');
-  add('pause', 'Stop a run from sending anything until it is resumed', '', (run) => run.pause());
+  add(
+    'approve',
+    'Approve the plan of a run that is waiting for approval',
+    ' --digest 8c1f0e6a9b3d4c27',
+    async (run, { digest }) => {
+      await run.approve(digest);
+      // The run plans again first, and the approver should be told if the plan has changed.
+      await run.wait({ until: ({ phase }) => phase !== 'planning' });
+    },
+  ).option('--digest <digest>', 'approve the plan only if it has this digest');
+  add('pause', 'Stop a run from making changes until it is resumed', '', (run) => run.pause());
   const resume = addWithFilters(
     'resume',
-    'Unpause a run, or make a blocked one check now. One that lacks credentials takes yours',
+    'Resume a paused run, or make a blocked run check again now. A run that lacks credentials gets yours',
     '--cause credentials --profile staging',
   );
   withCredentialFlags(withCallerFlags(resume));
   addWithFilters(
     'cancel',
-    'End a run. What is already terminating will still go',
+    'End a run. Objects that are already terminating will still be deleted',
     '--requester ci --phase awaiting-approval',
   );
-  add('proceed', 'Let later waves go ahead of the objects that block a run', '', (run) => run.proceed());
+  add('proceed', 'Start the later waves of a run without waiting for the objects that block it', '', (run) =>
+    run.proceed(),
+  );
   add(
     'force',
-    "Strip a finalizer from a run's own blocked objects. What it cleans up may leak",
+    'Remove a finalizer from the objects that block a run. Whatever the finalizer would clean up may leak',
     ' --finalizer example.com/cleanup',
     (run, { finalizer }) => run.force(finalizer),
-  ).requiredOption('--finalizer <name>', 'the finalizer to strip');
+  ).requiredOption('--finalizer <name>', 'the finalizer to remove');
 }

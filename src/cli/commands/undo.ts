@@ -38,18 +38,18 @@ async function undo(run: string, flags: Flags): Promise<void> {
 export function addUndoCommand(program: Command): void {
   const command = program
     .command('undo')
-    .description('Plan, confirm, and restore what a run with --undo-for has deleted')
+    .description('Restore what a run with --undo-for deleted, after showing a plan and asking for confirmation')
     .argument('<run>')
     .option('--only <kind[/name]>', 'restore only these objects, and what they need', commaList)
     .option('--discard', 'restore nothing: erase the saved objects and delete the held volumes now')
     .option('-y, --yes', 'approve the plan without asking')
     .option('--expect-plan <digest>', 'approve the plan with this digest, and refuse any other')
     .option('--dry-run', 'only show the plan')
-    .option('--detach', 'return once the run has planned; without --yes it waits for approve')
-    .option('--wait', 'keep following while the run is blocked')
+    .option('--detach', 'exit once the plan is made; without --yes, the run waits for winddown approve')
+    .option('--wait', 'do not exit when the run is blocked, but keep following it')
     .addOption(timeoutOption())
     .option('--grace-period <duration>', 'how long each wait may take before the run is blocked (default: 10m)')
-    .option('--reason <text>', 'why this is undone; it is shown wherever the run is')
+    .option('--reason <text>', 'why you are undoing this, to be shown with the run')
     .option('--profile <name>', "on a shared Temporal: the run's profile, if its history has expired")
     .action(undo);
   withOutputFlag(withCallerFlags(command));

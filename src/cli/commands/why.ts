@@ -31,19 +31,22 @@ function questionOf(first: string | undefined, name: string | undefined, flags: 
   if (first.includes('/')) return { object: first, namespace, olderThan };
   // Every run's name has a hyphen, and a kind has one only in its group.
   if (!/^[^.]*-/.test(first))
-    throw new InputError(`"${first}" is no run, and as a kind it needs a name: ${first}/NAME`);
+    throw new InputError(`"${first}" is not a run. If it is a kind, add a name: ${first}/NAME`);
   return { run: first, olderThan };
 }
 
 export function addWhyCommand(program: Command): void {
   const command = withOutputFlag(withCallerFlags(program.command('why')))
-    .description('Say why an object or a run is stuck, and what to do. Changes nothing')
+    .description('Explain why an object or a run is stuck and how to fix it, without changing anything')
     .argument('[what]', 'KIND/NAME, KIND or a run')
     .argument('[name]', 'after KIND')
-    .option('-n, --namespace <name>', 'as in kubectl; alone, all that has been terminating too long in it')
-    .option('-A, --all-namespaces', 'all that has been terminating too long in the cluster')
-    .option('--older-than <duration>', 'how long is too long (default: 5m)')
-    .option('--profile <name>', 'on a shared Temporal: a cluster that the workers know')
+    .option(
+      '-n, --namespace <name>',
+      "the object's namespace; without an object, explain everything that is stuck terminating there",
+    )
+    .option('-A, --all-namespaces', 'explain everything that is stuck terminating in the cluster')
+    .option('--older-than <duration>', 'count an object as stuck once it has been terminating this long (default: 5m)')
+    .option('--profile <name>', "on a shared Temporal: the name of a cluster in the workers' configuration")
     .addOption(integrationOption())
     .action(async (first: string | undefined, name: string | undefined, flags: Flags) => {
       const question = questionOf(first, name, flags);

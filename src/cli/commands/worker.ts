@@ -28,8 +28,8 @@ async function work({ kubeconfig, context, config, ...flags }: Flags): Promise<v
 
 export function addWorkerCommand(program: Command): void {
   const command = withMetricsFlags(withClusterFlags(program.command('worker')))
-    .description('Do the work of runs on a shared Temporal')
-    .option('--config <file>', 'the profiles that requests may name, and who is notified')
+    .description('Run a worker that carries out the runs of a shared Temporal')
+    .option('--config <file>', 'a file with the profiles that requests may use, and where to send notifications')
     .action(work);
   withExamples(
     command,

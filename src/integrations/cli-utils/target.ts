@@ -30,8 +30,19 @@ export const inventory: TargetDescriptor<typeof schema> = {
   commandLine: {
     operand: 'NAME',
     flags: [
-      { name: 'prune-to', value: '<path>', reads: 'manifests', help: 'delete only what these manifests leave out' },
-      { name: 'inventory-policy', value: '<policy>', field: 'policy', choices: POLICIES, help: 'whose objects may go' },
+      {
+        name: 'prune-to',
+        value: '<path>',
+        reads: 'manifests',
+        help: 'delete only the objects that are no longer in these manifests',
+      },
+      {
+        name: 'inventory-policy',
+        value: '<policy>',
+        field: 'policy',
+        choices: POLICIES,
+        help: 'which objects may be deleted, going by the inventory that owns them',
+      },
       NO_HOOKS,
     ],
     kubectlFlags: ['recursive'],

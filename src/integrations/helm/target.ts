@@ -20,7 +20,7 @@ export const helm: TargetDescriptor<typeof schema> = {
   }),
   commandLine: {
     operand: 'RELEASE',
-    flags: [NO_HOOKS, { name: 'keep-history', help: 'keep the release, marked as uninstalled' }],
+    flags: [NO_HOOKS, { name: 'keep-history', help: "keep the release's history, and mark it as uninstalled" }],
     examples: ['helm shop -n shop'],
   },
   environment: HELM_ENVIRONMENT,

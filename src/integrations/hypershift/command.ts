@@ -26,10 +26,10 @@ const credentials = (name: string, help: string): Flag => ({ name, help, value: 
 
 const COMMON_FLAGS: Flag[] = [
   { ...text('name', "the HostedCluster's name (required); --namespace defaults to clusters"), required: true },
-  text('infra-id', 'needed once the HostedCluster is gone'),
+  text('infra-id', 'the infrastructure ID, required if the HostedCluster is gone'),
   duration('cluster-grace-period', 'how long the operator may take before the run is blocked (default: 10m)'),
   toggle('destroy-cloud-resources', 'have the operator remove what the guest cluster created (default: true)'),
-  toggle('force', "strip this cluster's finalizers once --cluster-grace-period has passed"),
+  toggle('force', "remove this cluster's finalizers once --cluster-grace-period has passed"),
 ];
 
 /** The value is a list with commas, and the flag may also be repeated. An empty value counts as none. */
@@ -43,16 +43,19 @@ const CLOUD_FLAGS: Flag[] = [
   {
     name: 'also-delete',
     value: '<names>',
-    help: 'delete these, which the plan lists as lacking proof',
+    help: "also delete these cloud resources, which the plan could not prove to be this cluster's",
     parse: nameList,
   },
 ];
 
 const PLATFORM_FLAGS: Record<HypershiftPlatform, Flag[]> = {
   aws: [
-    text('region', 'once the HostedCluster is gone (default: us-east-1)'),
-    text('base-domain', 'needed once the HostedCluster is gone'),
-    text('base-domain-prefix', "once the HostedCluster is gone: a prefix, or none (default: the cluster's name)"),
+    text('region', 'the region, if the HostedCluster is gone (default: us-east-1)'),
+    text('base-domain', 'the infrastructure ID, required if the HostedCluster is gone'),
+    text(
+      'base-domain-prefix',
+      "the prefix of the base domain, or none, if the HostedCluster is gone (default: the cluster's name)",
+    ),
     toggle('preserve-iam', 'keep the roles, the instance profile and the OIDC provider'),
     duration('aws-infra-grace-period', 'replaces --grace-period for the AWS stages, unless it is 0'),
     credentials('aws-creds', 'an AWS shared credentials or config file'),
@@ -66,19 +69,21 @@ const PLATFORM_FLAGS: Record<HypershiftPlatform, Flag[]> = {
   azure: [
     credentials('azure-creds', "an Azure service principal's credentials, as JSON or YAML"),
     text('dns-zone-rg-name', 'the resource group of the public DNS zone (required)'),
-    text('location', 'only recorded (default: eastus)'),
+    text('location', 'recorded, but has no effect (default: eastus)'),
     text('resource-group-name', "the main resource group (default: the HostedCluster's, else NAME-INFRA_ID)"),
     toggle('preserve-resource-group', "delete only the cluster's resources from the main group"),
     ...CLOUD_FLAGS,
   ],
   powervs: [
-    text('resource-group', 'needed once the HostedCluster is gone'),
-    text('base-domain', 'needed once the HostedCluster is gone'),
-    ...['region', 'zone', 'vpc-region'].map((name) => text(name, 'once the HostedCluster is gone (default: us-south)')),
+    text('resource-group', 'the infrastructure ID, required if the HostedCluster is gone'),
+    text('base-domain', 'the infrastructure ID, required if the HostedCluster is gone'),
+    ...['region', 'zone', 'vpc-region'].map((name) =>
+      text(name, 'the region, if the HostedCluster is gone (default: us-south)'),
+    ),
     text('transit-gateway-location', 'where the transit gateway is (default: us-south)'),
-    text('vpc', 'a VPC that you supplied; it stays'),
-    text('cloud-instance-id', 'a workspace that you supplied; it stays'),
-    text('transit-gateway', 'a transit gateway that you supplied; it stays'),
+    text('vpc', 'a VPC that you supplied, which is kept'),
+    text('cloud-instance-id', 'a workspace that you supplied, which is kept'),
+    text('transit-gateway', 'a transit gateway that you supplied, which is kept'),
     { ...toggle('debug', 'accepted and ignored: requests hold the API key, so none is logged'), field: false },
     ...CLOUD_FLAGS,
   ],

@@ -113,7 +113,7 @@ describe.concurrent('the command and the library through the HTTP API', () => {
     ]);
     expect(shown.stdout).toMatch(new RegExp(`${hazards}\nWave 1[^]*Digest ${digest}`));
     expect(status.stdout).toMatch(new RegExp(hazards));
-    expect([misused.code, misused.stderr]).toEqual([2, expect.stringContaining('--keep does not go with a run')]);
+    expect([misused.code, misused.stderr]).toEqual([2, expect.stringContaining('--keep cannot be used with a run')]);
     expect(await cluster.exists(claim)).toBe(true);
 
     await libraryOf('bob').run(run.name).approve(digest);

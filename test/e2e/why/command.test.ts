@@ -41,7 +41,7 @@ it('says so when an object is absent, or is not being deleted', async () => {
 
 it.each([
   [[], 'give KIND/NAME'],
-  [['pods'], 'needs a name'],
+  [['pods'], 'If it is a kind, add a name'],
   [['nonsense/a'], 'no kind "nonsense"'],
   [['cm/a', 'b'], 'must be KIND/NAME'],
   [['cm/a', '-A'], '-A takes no object'],
