@@ -1,6 +1,7 @@
 import { createHmac, hash, timingSafeEqual } from 'node:crypto';
 import * as z from 'zod';
 import { readSettings } from '../files/read.ts';
+import { textOrVariable } from '../files/variables.ts';
 import { InputError } from '../model/errors.ts';
 import { GRANTABLE_OVERRIDES, NamespaceGlob, type Policy } from '../model/policy.ts';
 import { DEFAULT_PROFILE } from '../model/profiles.ts';
@@ -16,7 +17,8 @@ const Names = z.array(z.literal(ALL).or(ProfileName));
 
 const TokenConfig = z.strictObject({
   name: z.string().regex(/^[\w.@-]{1,63}$/, 'must be up to 63 letters, digits or _.@-'),
-  token: z.string().regex(HEADER_SAFE, NOT_HEADER_SAFE),
+  // A Secret that was made from a file usually ends with a newline.
+  token: textOrVariable(process.env).pipe(z.string().trim().regex(HEADER_SAFE, NOT_HEADER_SAFE)),
   readOnly: z.boolean().default(false),
   profiles: Names.optional(),
   cloudProfiles: Names.optional(),

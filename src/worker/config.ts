@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { NotifySettings, Receiver } from '../activities/notify/receivers.ts';
 import { readIntegrations } from '../files/integrations.ts';
 import { readSettings } from '../files/read.ts';
+import { textOrVariable } from '../files/variables.ts';
 import type { Env } from '../kube/kubeconfig.ts';
 import type { UserIntegration } from '../model/integration.ts';
 import { NamespaceGlob } from '../model/policy.ts';
@@ -17,13 +18,7 @@ export async function readWorkerConfig(
 ): Promise<WorkerProfiles & NotifySettings & { integrations?: UserIntegration[]; undo?: UndoOptions }> {
   const Text = z.string().min(1);
   const Path = Text.transform((path) => resolve(dirname(file), path));
-  const Inherited = z.strictObject({
-    from: Text.refine((name) => env[name] !== undefined, { error: ({ input }) => `${input} is not set` }),
-  });
-  // A transform inside the union would hide the message above behind the union's own.
-  const Value = z
-    .union([z.string(), Inherited], 'must be a string, or { from: VARIABLE }')
-    .transform((value) => (typeof value === 'string' ? value : env[value.from]));
+  const Value = textOrVariable(env);
   const Cluster = z.strictObject({
     kubeconfig: Path.optional(),
     context: Text.optional(),
@@ -33,18 +28,17 @@ export async function readWorkerConfig(
     env: z.record(Text, Value).default({}),
     files: z.record(Text, Path).default({}),
   });
-  const Secret = Value.transform((value) => value ?? '');
   const Bucket = z.strictObject({
     name: Text,
     prefix: Text.optional(),
     endpoint: z.url().optional(),
     region: Text.optional(),
-    credentials: z.strictObject({ accessKeyId: Secret, secretAccessKey: Secret }).optional(),
+    credentials: z.strictObject({ accessKeyId: Value, secretAccessKey: Value }).optional(),
   });
-  const Undo = z.strictObject({ folder: Path.optional(), bucket: Bucket.optional(), key: Secret });
+  const Undo = z.strictObject({ folder: Path.optional(), bucket: Bucket.optional(), key: Value });
   const Notify = Receiver.extend({
-    url: Secret.pipe(Receiver.shape.url),
-    secret: Secret.pipe(Receiver.shape.secret.unwrap()).optional(),
+    url: Value.pipe(Receiver.shape.url),
+    secret: Value.pipe(Receiver.shape.secret.unwrap()).optional(),
   });
   const { integrations, ...profiles } = await readSettings(
     file,

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { authorizeReading, authorizeRequest } from '../../src/api/access.ts';
 import { loadTokens } from '../../src/api/tokens.ts';
 import { grantsNamespace } from '../../src/model/namespace-globs.ts';
@@ -100,6 +100,16 @@ it('lets a token read only in its own namespaces and profiles, and plan a reques
   for (const where of [{ namespace: 'other' }, {}, { namespace: 'shop', profile: 'production' }])
     expect(() => authorizeReading(caller, where)).toThrow('may not use');
   expect(() => authorizeRequest(caller, 'plan', Request.parse({ target, autoApprove: true }))).not.toThrow();
+});
+
+it('takes a token from a variable, which must be set and not empty', async () => {
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const token = { from: 'TEAM_TOKEN' };
+  await expect(callerWith({ token })).rejects.toThrow('TEAM_TOKEN is not set');
+  vi.stubEnv('TEAM_TOKEN', '\n');
+  await expect(callerWith({ token })).rejects.toThrow('must be printable ASCII');
+  vi.stubEnv('TEAM_TOKEN', `${TOKEN}\n`);
+  expect(await callerWith({ token })).toMatchObject({ name: 'team' });
 });
 
 it.each([
