@@ -1,30 +1,18 @@
-import { globSync, readFileSync } from 'node:fs';
-import { load, loadAll } from 'js-yaml';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { connect, type KubeObject } from '../../support/cluster.ts';
-import { cluster, controlPlane, eventually, unique, user } from '../../support/e2e.ts';
+import { cluster, controlPlane, eventually, unique } from '../../support/e2e.ts';
 import { BIN } from '../../support/sandbox.ts';
 import { type SharedTemporal, startTemporal } from '../../support/temporal.ts';
-import {
-  configMap,
-  inRepository,
-  killStarted,
-  onLoopback,
-  podEnvironment,
-  startNode,
-  urlIn,
-  yamlFile,
-} from '../service/support.ts';
+import { installChart } from '../service/chart.ts';
+import { configMap, killStarted, startNode, urlIn } from '../service/support.ts';
 import { CLEANUP, EXPIRES, OPT_IN, PAST, shops, startController, t, untilEvent, untilGone } from './support.ts';
 
-// Another test applies deploy/ to the namespace winddown.
 const home = unique('winddown');
 /** The admission policy is bound only to objects with this label, so that it leaves other tests alone. */
 const GUARDED = { guarded: home };
 
 let temporal: SharedTemporal;
-let applied: KubeObject[];
-let pod: KubeObject;
+let release: Awaited<ReturnType<typeof installChart>>;
 /** They may create and patch namespaces and ConfigMaps, but delete neither. */
 let editor: ReturnType<typeof connect>;
 
@@ -37,12 +25,15 @@ const answerTo = async (who, object, metadata, subresource = '') =>
   who.request('PATCH', `${await cluster.pathOf(object)}${subresource}?dryRun=All`, { metadata });
 
 beforeAll(async () => {
-  const files = [inRepository('deploy/00-namespace.yaml'), ...globSync(inRepository('deploy/controller/*')).sort()];
-  const text = files.map((file) => readFileSync(file, 'utf8')).join('\n---\n');
-  const manifests = loadAll(text.replace(/^( +name(?:space)?): winddown$/gm, `$1: ${home}`)) as KubeObject[];
-  const binding = manifests.find(({ kind }) => kind === 'ValidatingAdmissionPolicyBinding');
-  binding.spec.matchResources = { objectSelector: { matchLabels: GUARDED } };
-  [temporal, applied] = await Promise.all([startTemporal(), cluster.apply(manifests)]);
+  temporal = await startTemporal();
+  const previews = { kind: 'namespace', expiry: true, names: ['preview-*'] };
+  const hurried = { ...previews, kind: 'configmaps', namespaces: [home], minNotice: '0s' };
+  const values = {
+    temporal: { address: temporal.address },
+    controller: { kinds: [previews, hurried] },
+    admissionPolicy: { matchResources: { objectSelector: { matchLabels: GUARDED } } },
+  };
+  release = await installChart(values, {}, home);
   await cluster.apply(`
 { apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: { name: ${home} },
   rules: [{ apiGroups: [''], resources: [namespaces, namespaces/status, configmaps], verbs: [create, patch] }] }
@@ -50,7 +41,6 @@ beforeAll(async () => {
 { apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: { name: ${home} },
   roleRef: { kind: ClusterRole, name: ${home} }, subjects: [{ kind: ServiceAccount, name: editor, namespace: ${home} }] }`);
   editor = connect({ ...controlPlane, token: await cluster.serviceAccountToken(home, 'editor') });
-  pod = await eventually(async () => (await cluster.list('v1', 'Pod', home))[0] ?? false);
 
   // The API server takes a moment to learn of a policy.
   const probe = await configMap(home, { labels: GUARDED });
@@ -63,16 +53,10 @@ afterAll(() => {
 });
 
 it.concurrent('with its ServiceAccount, gives notice and expires a namespace on a shared Temporal', async () => {
-  const shipped = load(applied.find(({ data }) => data?.['kinds.yaml']).data['kinds.yaml']) as { kinds: object[] };
-  const hurried = { ...shipped.kinds[0], kind: 'configmap', namespaces: [home], minNotice: '0s' };
-  const config = yamlFile({ kinds: [...shipped.kinds, hurried] });
-  const role = applied.find(({ kind }) => kind === 'ClusterRole');
-  await cluster.patch(role, { rules: [...role.rules, { ...role.rules[0], resources: ['configmaps'] }] });
-  const [{ args, readinessProbe }] = pod.spec.containers;
-  const localArgs = onLoopback(args).map((arg) => arg.replace('/etc/winddown/kinds.yaml', config));
-  const controller = startNode([BIN, ...localArgs], { ...temporal.env, ...(await podEnvironment(pod)) });
-  await Promise.all([controller.logs('"Watching"'), temporal.startWorker({ KUBECONFIG: user.env.KUBECONFIG })]);
-  const health = urlIn(controller.output.stderr) + readinessProbe.httpGet.path;
+  const pods = await Promise.all([release.container('controller'), release.container('worker')]);
+  const [controller, worker] = pods.map(({ args, env }) => startNode([BIN, ...args], env));
+  await Promise.all([controller.logs('"Watching"'), worker.logs('"state":"RUNNING"')]);
+  const health = urlIn(controller.output.stderr) + pods[0].spec.readinessProbe.httpGet.path;
   await eventually(async () => (await fetch(health)).status === 200);
 
   const expired = { annotations: { [EXPIRES]: PAST } };
@@ -114,10 +98,7 @@ it.concurrent("lets only those who may delete an object change winddown's labels
   expect((await answerTo(editor, marked, { annotations: { owner: 'me' } })).status).toBe(200);
   expect((await answerTo(editor, plain, { labels: { 'winddown.dev/keep': 'true' } })).status).toBe(200);
 
-  const controller = connect({
-    ...controlPlane,
-    token: await cluster.serviceAccountToken(home, 'winddown-controller'),
-  });
+  const controller = await release.clientOf('controller');
   expect((await answerTo(controller, plain, { annotations: { 'winddown.dev/run': '{}' } })).status).toBe(200);
   expect((await answerTo(controller, plain, { annotations: { [EXPIRES]: PAST } })).status).toBe(403);
 });
@@ -136,3 +117,5 @@ it.concurrent('keeps the trace of an orphaning deletion until a controller has s
   await untilGone(root);
   await t.expectAlive(part);
 });
+
+it('goes with its admission policy when winddown destroys the release', () => release.expectDestroyed());

@@ -1,11 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { dump } from 'js-yaml';
 import { binding, configMapIn, role, serviceAccount } from '../../support/builders.ts';
-import { cluster, controlPlane, eventually, unique, user } from '../../support/e2e.ts';
+import { cluster, eventually, unique, user } from '../../support/e2e.ts';
 import { BIN, type Env } from '../../support/sandbox.ts';
 
 export const TOKEN = 'the-token-of-these-tests';
@@ -110,22 +110,3 @@ export const sample = (metrics: string, series: string) =>
       .find((line) => line.startsWith(`${series} `))
       ?.split(' ')[1],
   );
-
-/** A container's arguments, but for a free port on loopback. */
-export const onLoopback = (args: string[]) =>
-  args.map((arg) => arg.replace(/port=\d+$/, 'port=0').replace('=0.0.0.0', '=127.0.0.1'));
-
-/** What the kubelet gives a Pod in place of a kubeconfig. */
-export async function podEnvironment({ spec, metadata }) {
-  const folder = mkdtempSync(join(user.folder, 'service-account-'));
-  const token = await cluster.serviceAccountToken(metadata.namespace, spec.serviceAccountName);
-  for (const [name, content] of Object.entries({ token, namespace: metadata.namespace, 'ca.crt': controlPlane.ca }))
-    writeFileSync(join(folder, name), content);
-  const { hostname: KUBERNETES_SERVICE_HOST, port: KUBERNETES_SERVICE_PORT } = new URL(controlPlane.server);
-  return {
-    KUBECONFIG: undefined,
-    KUBERNETES_SERVICE_HOST,
-    KUBERNETES_SERVICE_PORT,
-    WINDDOWN_SERVICE_ACCOUNT_DIR: folder,
-  };
-}

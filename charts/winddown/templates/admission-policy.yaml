@@ -1,9 +1,14 @@
+{{- if and .Values.controller.kinds .Values.admissionPolicy.enabled -}}
+{{- if semverCompare "<1.30.0-0" .Capabilities.KubeVersion.Version -}}
+  {{- fail "The admission policy needs Kubernetes 1.30. With admissionPolicy.enabled=false, whoever may patch a root can have it deleted." -}}
+{{- end -}}
+{{- $id := list . "controller" -}}
 # The workers delete what winddown's labels and annotations ask them to, so only those who may delete an object
-# themselves may change these on it. It needs Kubernetes 1.30 or later.
+# themselves may change these on it.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
-  name: winddown-controller
+  {{- include "winddown.clusterMetadata" $id | nindent 2 }}
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -68,7 +73,11 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
-  name: winddown-controller
+  {{- include "winddown.clusterMetadata" $id | nindent 2 }}
 spec:
-  policyName: winddown-controller
+  policyName: {{ include "winddown.componentName" $id }}
   validationActions: [Deny]
+  {{- with .Values.admissionPolicy.matchResources }}
+  matchResources: {{ toJson . }}
+  {{- end }}
+{{- end }}
