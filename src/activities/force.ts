@@ -35,7 +35,7 @@ async function requireEmpty(kube: Kube, container: Item): Promise<void> {
     items.length > 0
       ? `it still holds ${describeSome(items)}`
       : unread.length > 0 && `it may still hold ${someOf(unread)}, which cannot be listed`;
-  if (why) throw new ConflictError(`${describe(container)} is not finalized while ${why}`);
+  if (why) throw new ConflictError(`${describe(container)} cannot be finalized, because ${why}`);
 }
 
 /** The UID and resourceVersion in the body pin this write. */
@@ -59,7 +59,7 @@ async function strip(context: StepContext, entry: IndexedEntry, finalizer: strin
   const item = await kube.getPinned(entry);
   if (!holds(item)) return false;
   if (finalizersToRemove(context, entry).includes(finalizer)) {
-    throw new ConflictError(`the run itself takes ${finalizer} off ${describe(entry)}, once its cleanup is done`);
+    throw new ConflictError(`the run itself removes ${finalizer} from ${describe(entry)} once its cleanup is done`);
   }
   if (isContainer(item)) await requireEmpty(kube, item);
   try {

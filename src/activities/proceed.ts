@@ -15,5 +15,10 @@ export async function proceed(context: StepContext): Promise<StepResult> {
   const objects = executionPlan.objects.map((entry) => (released.has(entry) ? heldBack.release(entry) : entry));
   context.executionPlan = { ...executionPlan, objects };
   const result = await context.replan({}, () => true);
-  return { ...result, notes: [`proceed let ${describeSome(heldBack.entries)} go without waiting for earlier waves`] };
+  return {
+    ...result,
+    notes: [
+      `winddown proceed allowed the deletion of ${describeSome(heldBack.entries)} without waiting for earlier waves`,
+    ],
+  };
 }

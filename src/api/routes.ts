@@ -219,13 +219,24 @@ export function addRoutes(server: FastifyInstance, client: Winddown, closing: Ab
       return run.status();
     });
   };
-  steer('approve', 'Approve the plan that waits', Approval, (run, body) => run.approve(body?.digest));
-  steer('pause', 'Stop sending until resumed', NoBody, (run) => run.pause());
-  steer('resume', 'Unpause, or make a blocked run check now', NoBody, (run) => run.resume());
-  steer('cancel', 'End the run. What is terminating will still go', Cancellation, async (run, body) => {
-    if (!body?.unlessBegun) await run.cancel();
-    else if (!(await run.cancelUnlessBegun())) throw new ConflictError(`cannot cancel run ${run.name}: it has begun`);
-  });
-  steer('proceed', 'Let later waves go ahead of the objects that block the run', NoBody, (run) => run.proceed());
-  steer('force', "Strip a finalizer from the run's blocked objects", Force, (run, body) => run.force(body.finalizer));
+  steer('approve', 'Approve the plan of a run that is waiting for approval', Approval, (run, body) =>
+    run.approve(body?.digest),
+  );
+  steer('pause', 'Stop a run from making changes until it is resumed', NoBody, (run) => run.pause());
+  steer('resume', 'Resume a paused run, or make a blocked run check again now', NoBody, (run) => run.resume());
+  steer(
+    'cancel',
+    'End the run. Objects that are already terminating will still be deleted',
+    Cancellation,
+    async (run, body) => {
+      if (!body?.unlessBegun) await run.cancel();
+      else if (!(await run.cancelUnlessBegun())) throw new ConflictError(`cannot cancel run ${run.name}: it has begun`);
+    },
+  );
+  steer('proceed', 'Start the later waves without waiting for the objects that block the run', NoBody, (run) =>
+    run.proceed(),
+  );
+  steer('force', 'Remove a finalizer from the objects that block the run', Force, (run, body) =>
+    run.force(body.finalizer),
+  );
 }

@@ -36,12 +36,14 @@ export const ListQuery = z.strictObject({
 export const RunPage = z.object({ runs: z.array(ListedRun), next: z.string().optional() });
 
 export const StartedRun = RunSummary.extend({
-  joined: z.boolean().describe('The same request was already under way, or its key stands for this run'),
+  joined: z.boolean().describe('The same request was already under way, or its key was already used for this run'),
 });
 
 export const NoBody = z.strictObject({}).nullish();
 export const Approval = z
-  .strictObject({ digest: z.string().min(1).optional().describe('Default: that of the plan that waits now') })
+  .strictObject({
+    digest: z.string().min(1).optional().describe('Default: the digest of the plan that is waiting for approval'),
+  })
   .nullish();
 export const Cancellation = z
   .strictObject({ unlessBegun: z.boolean().optional().describe('Answers 409 if the run may have changed something') })

@@ -11,10 +11,11 @@ const SYNONYMS: [RegExp, string[]][] = [
   [/^--ignore-not-found=true$/, ['--ignore-not-found']],
 ];
 
-const FORCE = 'finalizers and Pods are given their time. Once the run is blocked: winddown force RUN --finalizer NAME';
+const FORCE =
+  'winddown waits for finalizers and for Pods to stop. Once the run is blocked: winddown force RUN --finalizer NAME';
 /** Those that have none, and what to type instead. */
 const ADVICE = new Map([
-  ['--all', 'say what goes. Give namespace NAME, KIND -l SELECTOR, or the names: $(kubectl get KIND -o name)'],
+  ['--all', 'say what to delete. Give namespace NAME, KIND -l SELECTOR, or the names: $(kubectl get KIND -o name)'],
   ['--field-selector', 'give the names: $(kubectl get KIND --field-selector SELECTOR -o name)'],
   ['--force', FORCE],
   ['--now', FORCE],

@@ -135,7 +135,7 @@ async function targetOf(words: string[], flags: RequestFlags): Promise<RawTarget
   if (findDescriptor(target.type)?.schema().shape.namespace) return { ...target, namespace };
   // kubectl ignores -n when it deletes a Namespace. Elsewhere, the user may believe that it limits the scope.
   if (namespace === undefined || target.type === 'namespace') return target;
-  throw new InputError(`-n does not go with a ${target.type} target`);
+  throw new InputError(`-n cannot be used with a ${target.type} target`);
 }
 
 /** Flags override what a request file says. */
@@ -150,7 +150,7 @@ export async function requestOf(words: string[], flags: RequestFlags): Promise<R
     );
   }
   if (flags.request && flags.namespace !== undefined)
-    throw new InputError('-n does not go with --request: set target.namespace in the file');
+    throw new InputError('-n cannot be used with --request: set target.namespace in the file');
   const base = flags.request ? await readDocument(flags.request) : { target: await targetOf(words, flags) };
 
   if (!flags.each) checkFlagsApply(flags.request ? '--request' : (base as { target: RawTarget }).target.type, flags);
@@ -166,7 +166,7 @@ export async function requestOf(words: string[], flags: RequestFlags): Promise<R
     findDescriptor(target.type)?.commandLine.kubectlFlags?.includes('ignoreNotFound')
   )
     target.ignoreNotFound = true;
-  // A flag must never cancel a file's wish to keep something.
+  // A flag must never remove a `keep` that the file sets.
   const { keep } = base as { keep?: unknown };
   if (Array.isArray(keep) && overrides.keep) overrides.keep = keep.concat(overrides.keep);
   const { integrations: inFile = [] } = base as { integrations?: unknown };

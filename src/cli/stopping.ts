@@ -79,4 +79,4 @@ export class Stopper {
 }
 
 export const detachedFrom = ({ name }: RunHandle): string =>
-  `Detached. The run goes on: winddown status ${name} --follow`;
+  `Detached. The run continues: winddown status ${name} --follow`;

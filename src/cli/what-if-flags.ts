@@ -35,7 +35,7 @@ export function parseWhatIfFlags(given: string[]): WhatIfFlags & { integration?:
   const answerable: string[] = [...WHAT_IF_OPTIONS, 'integration'];
   const other = options.find((option) => !answerable.includes(option.attributeName()));
   if (other) reject(other.long ?? other.flags, whyUnanswerable(other.attributeName()));
-  if (command.args[0]) reject(`"${command.args[0]}"`, 'is no flag');
+  if (command.args[0]) reject(`"${command.args[0]}"`, 'is not a flag');
   return Object.fromEntries(
     options.map((option) => [option.attributeName(), command.getOptionValue(option.attributeName())]),
   );

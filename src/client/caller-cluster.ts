@@ -1,4 +1,4 @@
-// Through a server, a command must not reach a namesake in another cluster or namespace than kubectl would.
+// Through a server, a command must not reach an object of that name in another cluster or namespace than kubectl would.
 
 import { expectCallersCluster } from '../kube/cluster-proof.ts';
 import type { ClusterConfig, Env } from '../kube/kubeconfig.ts';
@@ -17,7 +17,7 @@ export async function readCallerCluster(config: ClusterConfig, env: Env, namespa
     if (!(error instanceof InputError)) throw error;
     throw new ClusterAccessError(
       `cannot tell whether context "${config.context}" is the server's cluster: ${error.message}. ` +
-        `To leave your kubeconfig out of it, name a profile, such as --profile ${DEFAULT_PROFILE}`,
+        `To ignore your kubeconfig, name a profile, such as --profile ${DEFAULT_PROFILE}`,
     );
   }
 }

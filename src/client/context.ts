@@ -110,7 +110,7 @@ export class ClientContext {
   async temporal(): Promise<TemporalRuns> {
     if (Object.keys(this.files).length > 0)
       throw new InputError(
-        "a shared Temporal's workers read no credential files of yours: name a cloud profile instead",
+        "a shared Temporal's workers cannot read your credential files: name a cloud profile instead",
       );
     this.#temporal ??= import('../temporal/temporal-runs.ts').then(({ TemporalRuns }) =>
       TemporalRuns.connect(this.env),
@@ -207,7 +207,7 @@ export class ClientContext {
         const ofTool = toolContext(single as Request, this.env, this.#options);
         if (ofTool && !context && !this.#options.context)
           throw new InputError(
-            `its tool's environment chooses context "${ofTool}": give the step a context, or unset that`,
+            `an environment variable of its tool selects context "${ofTool}": give the step a context, or unset that`,
           );
         if (context && this.shared) throw onlyEmbedded('context');
         if (context && !configs.has(context)) configs.set(context, this.localConfig(context));

@@ -95,7 +95,7 @@ export class ServerConnection {
     if (status >= 200 && status < 300 && shape.safeParse(document).success) return document as Answer;
     if (status >= 300 && status < 400)
       throw new InputError(
-        `${origin} redirects, and the token is not sent on: set WINDDOWN_SERVER to the API's own address`,
+        `${origin} redirects, and the token is not forwarded: set WINDDOWN_SERVER to the API's own address`,
       );
     if (status >= 400 && Problem.safeParse(document).success) {
       // A gateway may quote the request's headers in its error.

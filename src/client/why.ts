@@ -70,7 +70,7 @@ async function explainSteps(
   );
   const message = `it waits until ${status.holdUntil}`;
   const waiting: Blocker[] = status.holdUntil
-    ? [{ cause: 'holding', message, fix: 'Wait: it goes on by itself.' }]
+    ? [{ cause: 'holding', message, fix: 'Wait: it continues by itself.' }]
     : [];
   const more =
     open.length > MOST_STEPS ? [`${open.length - MOST_STEPS} more are open: winddown status ${status.run}`] : [];
@@ -88,7 +88,7 @@ async function explainRun(client: ClientContext, name: string, options: Knowledg
   if (phase === 'running') return { ...own, ...(await diagnoseNow(client, status, options)) };
   const waits = {
     'awaiting-approval': { message: 'its plan waits for approval', fix: `winddown approve ${run} --digest ${digest}` },
-    holding: { message: `it holds until ${status.holdUntil}`, fix: 'Wait: it begins by itself.' },
+    holding: { message: `it is on hold until ${status.holdUntil}`, fix: 'Wait: it begins by itself.' },
     paused: { message: 'it has been paused', fix: `winddown resume ${run}` },
   };
   if (!(phase in waits)) return own;

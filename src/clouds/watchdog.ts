@@ -53,7 +53,7 @@ class Watchdog {
     return new BlockedError({
       cause: 'cleanup-timeout',
       message: `cleanup ${this.#name} has not answered for ${prettyMs(this.#silenceMs)}: ${doing}`,
-      fix: "See what it waits for, in the worker's log. If it is only slow, it needs a longer --grace-period.",
+      fix: "Check the worker's log to see what it is waiting for. If it is only slow, it needs a longer --grace-period.",
     });
   }
 }

@@ -50,7 +50,7 @@ async function patch(kube: Kube, root: Item, edit: Parameters<Kube['patch']>[1])
   return edit(root) ? kube.patch(root, edit) : root;
 }
 
-/** Cancelled and failed runs wait for a person. Others that left the root standing are repeated, ever more rarely. */
+/** Cancelled and failed runs wait for a person. Others that left the root in place are retried with backoff. */
 function conclude(last: LastRun, { phase, objects }: Status): LastRun | undefined {
   const entry = objects.find(({ uid }) => uid === last.uid);
   // A run that held the lock for an earlier root of this name says nothing about this one.
@@ -164,7 +164,9 @@ async function letGo({ kube, kind, report }: Context, root: Item): Promise<void>
     return released ? holdPatch(item, undefined) : undefined;
   });
   const isOrphaned = wasOrphaned(root) && kind.qualifies(root);
-  const why = isOrphaned ? 'It was deleted with the Orphan policy' : 'It no longer qualifies';
+  const why = isOrphaned
+    ? 'It was deleted with the Orphan policy'
+    : "It no longer matches the controller's configuration";
   if (released || isOrphaned) await report(root, 'TeardownSkipped', `${why}, so its dependents are left in place`);
 }
 
@@ -177,7 +179,7 @@ async function reportExpiry({ kind, report }: Context, root: Item): Promise<void
     return report(
       root,
       'ExpiryIgnored',
-      `${key} is ignored: the controller's selector and names do not pick this object`,
+      `${key} is ignored: the controller's selector and names do not match this object`,
     );
   if (at === undefined)
     return report(root, 'InvalidExpiry', `${key} is ignored: ${JSON.stringify(text.slice(0, 80))} ${problem}`);

@@ -82,7 +82,7 @@ export const NOT_DELETED = 'not-deleted';
 
 const saysLittle = ({ cause }: Blocker): number => Number(cause === NOT_DELETED || cause === 'more');
 
-/** A link in the chain, whose way forward is that of the most telling blocker beneath it, if there is one. */
+/** A blocker that takes its fix from the most specific blocker beneath it, if there is one. */
 export function chain(link: Omit<Blocker, 'because'>, beneath: Blocker[]): Blocker {
   const because = beneath.toSorted((a, b) => saysLittle(a) - saysLittle(b));
   const [first] = because;

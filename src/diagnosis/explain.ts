@@ -115,7 +115,7 @@ export function explain(context: DiagnosisContext, root: Ref): Promise<Blocker[]
     const blockers = (await Promise.all(chosen.map((object) => visit(object, failure)))).flat();
     const [next, ...others] = fresh.slice(chosen.length);
     if (!next) return blockers;
-    const message = `not looked into: ${describeSome([next, ...others])}`;
+    const message = `not diagnosed: ${describeSome([next, ...others])}`;
     return [...blockers, { cause: 'more', message, fix: context.command('winddown', `why ${address(next)}`) }];
   };
 

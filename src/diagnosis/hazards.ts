@@ -56,6 +56,6 @@ export async function hazardsIn(context: DiagnosisContext, items: Item[], explai
     const fresh = found.filter(({ fix }) => !shown.has(fix));
     if (fresh.length <= MOST_OF_EACH) return fresh;
     const message = `${fresh.length - MOST_OF_EACH} more like the last one are not shown`;
-    return [...fresh.slice(0, MOST_OF_EACH), { cause: 'more', message, fix: 'Ask again once these are repaired.' }];
+    return [...fresh.slice(0, MOST_OF_EACH), { cause: 'more', message, fix: 'Fix these, then run the command again.' }];
   });
 }

@@ -54,7 +54,7 @@ async function explainObject(kube: Kube, ref: string, scope: string, options: Di
   return {
     ...nothing,
     objects,
-    notes: [`${blockers[0].message}. If it was deleted before then, that manager has put it back.`],
+    notes: [`${blockers[0].message}. If it was deleted before then, that manager has recreated it.`],
   };
 }
 
@@ -85,12 +85,12 @@ async function explainCluster(
   const blockers = await explainAll(context, chosen);
   const hazards = namespace ? [] : await hazardsIn(context, all, blockers);
   const left = stuck.filter(({ uid }) => !context.visited.has(uid)).length;
-  const notes = left > 0 ? [`${count(left, 'object')} listed but not explained: name one to see its chain.`] : [];
+  const notes = left > 0 ? [`${count(left, 'object')} listed but not explained: name one to see why it is stuck.`] : [];
   const overdue = overdueHolds(context, all, before);
   blockers.push(...overdue.map(({ blocker }) => blocker));
   if (blockers.length === 0 && hazards.length > 0)
     notes.push(
-      'Nothing that could be listed has been terminating that long, but the above may hold the next deletion.',
+      'Nothing that could be listed has been terminating that long, but the problems above may block the next deletion.',
     );
   const objects = [...stuck, ...overdue.map(({ item }) => item)].map((item) => sighting(item, item));
   return { objects, blockers: [...blockers, ...hazards], notes, unread: reader.unread };

@@ -16,7 +16,7 @@ export async function listWorkloads(
   return { items: lists.flatMap((items) => items ?? []), complete: lists.every(Boolean) };
 }
 
-/** Why a workload does no work, or undefined if a Pod of it is ready. `role` says how it comes into the matter. */
+/** Why a workload does no work, or undefined if a Pod of it is ready. `role` says why it matters here. */
 export function workloadTrouble(context: DiagnosisContext, workload: Item, role: string): Blocker | undefined {
   const { spec, status } = workload.body ?? { spec: {}, status: {} };
   if (spec.replicas === 0) {
@@ -24,7 +24,7 @@ export function workloadTrouble(context: DiagnosisContext, workload: Item, role:
       cause: 'scaled-to-zero',
       message: `${describe(workload)}, which ${role}, is scaled to zero`,
       fix: context.command('kubectl', `scale ${address(workload)} --replicas=1`),
-      risk: 'It takes up all of its work again, and someone may have stopped it on purpose.',
+      risk: 'It resumes all of its work, and someone may have stopped it on purpose.',
     };
   }
   if (status?.readyReplicas || status?.numberReady) return undefined;

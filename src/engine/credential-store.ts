@@ -13,7 +13,7 @@ import { CREDENTIALS_LOST } from '../model/run.ts';
 import { type Caller, clusterEnv, storableEnv, withheldNames } from './caller.ts';
 import { writePrivate } from './home.ts';
 
-/** The engine's own account of a run, which nobody can change through Temporal's port. */
+/** The engine's own record of a run, which nobody can change through Temporal's port. */
 const Standing = z.object({
   /** The ID of its first execution. */
   chain: z.string().optional(),
@@ -24,7 +24,7 @@ const Standing = z.object({
 });
 type Standing = z.infer<typeof Standing>;
 
-/** Where a run's credentials are, and how to know them again. It holds no secret. */
+/** Where a run's credentials are, and how to recognise them. It holds no secret. */
 const Stored = z.object({
   paths: z.array(z.string()),
   context: z.string(),
@@ -38,7 +38,7 @@ const Stored = z.object({
 type Stored = z.infer<typeof Stored>;
 
 interface RunCredentials extends Stored {
-  /** What has been at hand since this engine started. */
+  /** The credentials that have been available since this engine started. */
   config?: ClusterConfig;
   secrets: Env;
 }
@@ -130,7 +130,7 @@ export class CredentialStore {
     if (this.#byRun.delete(run)) rmSync(this.#path(run), { force: true });
   }
 
-  /** Gives runs back what a crash took from them, where a later command happens to have the same. */
+  /** Restores the credentials that runs lost in a crash, if a later command has the same ones. */
   offer(env: Env, config?: ClusterConfig): void {
     for (const grant of this.#byRun.values()) {
       if (!grant.config && config && this.#isSame(config, grant.configMac)) grant.config = config;
@@ -156,7 +156,7 @@ export class CredentialStore {
       new BlockedError({
         cause: CREDENTIALS_LOST,
         message: `the engine has restarted, and no longer has ${what}`,
-        fix: `Hand over fresh credentials: winddown resume ${owner}`,
+        fix: `Give the run new credentials: winddown resume ${owner}`,
       });
     const grant = this.#byRun.get(run);
     if (!grant) throw lost(`a readable ${this.#path(run)}`);

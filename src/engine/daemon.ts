@@ -95,7 +95,7 @@ export async function startDaemon(home: Home, key: Buffer, server: EmbeddedServe
     if (request.method === 'GET') return {};
     const call = (await json(request)) as EngineCall;
     if (call.build !== build) return { outdated: true };
-    if (stopping) throw new UnavailableError('the engine is stopping. Open runs go on when it is next started');
+    if (stopping) throw new UnavailableError('the engine is stopping. Open runs continue when it is next started');
     lastUsed = Date.now();
     return { result: await runs.handle(call) };
   };

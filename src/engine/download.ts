@@ -8,7 +8,7 @@ import { type Dispatcher, EnvHttpProxyAgent, fetch, type Response } from 'undici
 import { messageOf } from '../model/errors.ts';
 import type { Release } from './program-sources.ts';
 
-/** Writes the release's program to `target`, whose name it must share. Nothing is unpacked before its checksum holds. */
+/** Writes the release's program to `target`, whose name it must share. Nothing is unpacked before its checksum is verified. */
 export async function downloadRelease(
   release: Release,
   target: string,
@@ -22,7 +22,7 @@ export async function downloadRelease(
     const expected = await publishedDigest(release, dispatcher);
     const actual = await save(await get(release.url, dispatcher), download, onProgress);
     if (actual !== expected) {
-      throw new Error(`${release.url} has the SHA-256 checksum ${actual}, but its makers published ${expected}`);
+      throw new Error(`${release.url} has the SHA-256 checksum ${actual}, but the published checksum is ${expected}`);
     }
     if (release.member) {
       const strip = release.member.split('/').length - 1;
@@ -38,7 +38,7 @@ export async function downloadRelease(
 
 async function get(url: string, dispatcher: Dispatcher): Promise<Response> {
   const response = await fetch(url, { dispatcher }).catch((error: Error) => {
-    throw new Error(`${url} is out of reach: ${messageOf(error.cause ?? error)}`, { cause: error });
+    throw new Error(`${url} is unreachable: ${messageOf(error.cause ?? error)}`, { cause: error });
   });
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);
   return response;

@@ -255,7 +255,7 @@ export class EmbeddedRuns {
       await this.#credentialStore.connect(caller).expect(cluster);
     } catch (error) {
       throw error instanceof BlockedError || error instanceof TransientError
-        ? new InputError(`cannot hand over these credentials: ${error.message}`)
+        ? new InputError(`cannot give these credentials to the run: ${error.message}`)
         : error;
     }
   }

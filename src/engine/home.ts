@@ -82,7 +82,7 @@ export function requireSpace({ folder }: Home, bytes: number): void {
     writeFileSync(probe, Buffer.alloc(bytes));
   } catch (error) {
     throw new UnavailableError(
-      `cannot write to ${folder}: ${messageOf(error)}. Make room on its disk. Open runs wait, and then go on`,
+      `cannot write to ${folder}: ${messageOf(error)}. Make room on its disk. Open runs continue once there is room`,
     );
   } finally {
     rmSync(probe, { force: true });

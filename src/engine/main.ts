@@ -15,7 +15,7 @@ function takeLock(home: Home): boolean {
     lock.exec('PRAGMA journal_mode = OFF; BEGIN IMMEDIATE');
   } catch (error) {
     if (isBusy(error)) return false;
-    throw isCorrupt(error) ? new Error(`${home.lock} is damaged. It holds nothing, so remove it`) : error;
+    throw isCorrupt(error) ? new Error(`${home.lock} is damaged. It contains no data, so remove it`) : error;
   }
   process.on('exit', () => lock.close());
   return true;
@@ -40,7 +40,7 @@ async function start(home: Home, program: string): Promise<StartUp> {
 /** Resolves once the engine is up. If it cannot start, the process ends. */
 export async function main(folder: string, program: string): Promise<void> {
   process.umask(0o077);
-  // A log line that a full disk turns away must not end the engine.
+  // Failing to write a log line to a full disk must not end the engine.
   process.stderr.on('error', () => {});
   const startUp = await start(homeOf({ WINDDOWN_HOME: dirname(folder) }), program);
   // The command that launched this may be gone by now.

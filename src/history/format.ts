@@ -69,7 +69,7 @@ function gapIn({ executions, partial }: RunExport): string | undefined {
   return undefined;
 }
 
-export const damaged = (reason: string): InputError => new InputError(`the history is cut short or damaged: ${reason}`);
+export const damaged = (reason: string): InputError => new InputError(`the history is truncated or damaged: ${reason}`);
 
 /** Throws InputError for anything but a whole export. */
 export function parseExport(text: string): RunExport {
@@ -77,9 +77,9 @@ export function parseExport(text: string): RunExport {
   try {
     document = JSON.parse(text);
   } catch (error) {
-    throw new InputError(`this is no history, or it is cut short: ${messageOf(error)}`);
+    throw new InputError(`this is not a history, or it is truncated: ${messageOf(error)}`);
   }
-  if (document?.format !== FORMAT) throw new InputError('this is no history: winddown export RUN writes one');
+  if (document?.format !== FORMAT) throw new InputError('this is not a history: winddown export RUN writes one');
   if (typeof document.version === 'number' && document.version > VERSION) {
     throw new InputError(`the history has format version ${document.version}, which needs a newer winddown`);
   }

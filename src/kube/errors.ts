@@ -99,7 +99,7 @@ function explain(code: number, status: ApiStatus, doing: string): Blocker {
   if (code === 403) {
     return { cause: 'permission', message, fix: 'Grant this permission, or use credentials that have it.' };
   }
-  return { cause: 'api-error', message, fix: 'Mend what the API server names.' };
+  return { cause: 'api-error', message, fix: 'Fix the problem that the API server reports.' };
 }
 
 /** One reason for aborting work that nobody waits for. The default would capture a stack trace for every list. */

@@ -38,12 +38,12 @@ const isServer = (server: string): boolean =>
 const ENTRIES = {
   context: z.object({ cluster: Name, user: optional(Name), namespace: text }),
   cluster: z.looseObject({
-    server: Text.refine(isServer, 'is no valid server URL'),
+    server: Text.refine(isServer, 'is not a valid server URL'),
     'certificate-authority': text,
     'certificate-authority-data': text,
     'insecure-skip-tls-verify': optional(z.boolean()),
     'tls-server-name': text,
-    'proxy-url': optional(Text.refine((url) => !url || URL.canParse(url), 'is no valid URL')),
+    'proxy-url': optional(Text.refine((url) => !url || URL.canParse(url), 'is not a valid URL')),
   }),
   user: z.object({
     'client-certificate': text,

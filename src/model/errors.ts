@@ -74,7 +74,7 @@ export class UnavailableError extends Error {
 /** Temporal itself does not answer, as while it restarts. */
 export class OutageError extends UnavailableError {}
 
-/** Temporal has waited in vain for a worker. */
+/** No worker picked up the task in time. */
 export class NoWorkerError extends UnavailableError {}
 
 /** An error's message, without the secrets that this process knows. */
@@ -86,5 +86,5 @@ export function messageOf(error: unknown): string {
 export const unexpectedError = (message: string): Blocker => ({
   cause: 'error',
   message,
-  fix: 'Mend what the error names. An open run keeps trying.',
+  fix: 'Fix the problem that the error describes. An open run keeps trying.',
 });

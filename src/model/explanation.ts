@@ -26,7 +26,10 @@ export const Question = z
     ({ run, object, namespace, profile }) => run === undefined || !(object || namespace || profile),
     'a run takes no object or namespace, and no profile',
   )
-  .refine(({ run, object, olderThan }) => !olderThan || !(run || object), 'an age does not go with an object or a run');
+  .refine(
+    ({ run, object, olderThan }) => !olderThan || !(run || object),
+    'an age cannot be used with an object or a run',
+  );
 export type Question = z.infer<typeof Question>;
 
 /** The part of a question that takes reading a cluster. */

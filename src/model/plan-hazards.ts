@@ -10,9 +10,9 @@ const EFFECTS = {
   deleteCrds: "Deletes the operator's CRDs, and their custom resources in every namespace.",
   keepInstances: 'Deletes the operator, and leaves its custom resources without one.',
   allowCollateral: 'Deletes Namespaces, CRDs and claims although objects outside the scope depend on them.',
-  allowManaged: 'Deletes objects that a controller would put back.',
+  allowManaged: 'Deletes objects that a controller would recreate.',
   allowDenied: 'Begins although admission denies some of the deletions.',
-  allowUnread: 'Goes on although some kinds cannot be listed, so objects that are not shown may be deleted.',
+  allowUnread: 'Continues although some kinds cannot be listed, so objects that are not shown may be deleted.',
 } satisfies Partial<Record<keyof Request, string>>;
 
 export const ignoreKeepFlag = (family: string): string => `${flagName('ignoreKeep')} ${family}`;

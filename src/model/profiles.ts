@@ -37,4 +37,4 @@ export const needsSharedTemporal = (field: string): InputError =>
   badField(field, 'profiles belong to the workers of a shared Temporal, and none is configured');
 
 export const onlyEmbedded = (field: string): InputError =>
-  badField(field, "a shared Temporal's workers read no kubeconfig of yours: name a profile instead");
+  badField(field, "a shared Temporal's workers cannot read your kubeconfig: name a profile instead");

@@ -37,7 +37,11 @@ function withOutcome(resource: PlannedCloudResource, { done, keptCloud }: RunSta
   const judge = resource.late || done.includes(scan) ? scan : cleanupStepId(resource.provider, resource.stage);
   if (!done.includes(judge)) return { ...resource, outcome: 'pending' };
   if (!keptCloud?.[judge]?.includes(cloudKey(resource))) return { ...resource, outcome: 'deleted' };
-  return { ...resource, outcome: 'kept', reason: `its evidence no longer holds (${resource.evidence})` };
+  return {
+    ...resource,
+    outcome: 'kept',
+    reason: `the evidence that it belongs to the target no longer applies (${resource.evidence})`,
+  };
 }
 
 /** The outcome of each resource that the run set out to delete, followed by the others that it left in place. */

@@ -31,7 +31,7 @@ export class Metrics {
   );
   readonly #stuck = this.#gauge(
     'winddown_stuck_targets',
-    'Targets whose latest run is blocked, has failed or given up, or is not the first in a row to be refused',
+    'Targets whose latest run is blocked, has failed or given up, or was refused like the run before it',
     'phase',
     'cause',
     'profile',
@@ -44,7 +44,7 @@ export class Metrics {
     collectDefaultMetrics({ register: this.registry });
     const errors = new Counter({
       name: 'winddown_kubernetes_api_errors_total',
-      help: 'Failed requests to Kubernetes API servers, but for 404s. Code 0 means no reply',
+      help: 'Failed requests to Kubernetes API servers, except 404s. Code 0 means no reply',
       labelNames: ['method', 'code'],
       registers: [this.registry],
     });

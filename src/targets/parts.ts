@@ -26,10 +26,10 @@ export const TAKE_OVER: Flag = {
 export const noHooksField = () =>
   booleanField().describe('Runs no delete hooks of the releases in a Namespace that goes');
 
-export const NO_HOOKS: Flag = { name: 'no-hooks', help: "do not run Helm's delete hooks" };
+export const NO_HOOKS: Flag = { name: 'no-hooks', help: 'do not run the delete hooks of releases' };
 
 export const takeOverOverride = (target: { takeOver?: boolean }): SafetyOption[] =>
-  switchesSet(target, { takeOver: "Does the absent operator's part, and removes its finalizers." });
+  switchesSet(target, { takeOver: 'Does the cleanup of the missing operator, and removes its finalizers.' });
 
 export const noHooksOverride = (target: Target): SafetyOption[] =>
   switchesSet(target, { noHooks: 'Skips the delete hooks, which may have cleaned up or saved something.' });

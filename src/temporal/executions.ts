@@ -24,7 +24,7 @@ function summaryOf({ summary }: RunMemo, running: boolean): RunSummary {
   if (running || isFinal(summary.phase)) return summary;
   const blocker = {
     cause: 'terminated' as const,
-    message: 'its workflow was ended from outside',
+    message: 'its workflow was ended directly in Temporal',
     fix: 'Run the same destroy again.',
   };
   return { ...summary, phase: 'failed', blockers: [blocker] };

@@ -145,7 +145,7 @@ export async function startRun(
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
     }
     const open = await describeWorkflow(service, workflowId).catch(unlessUnavailable);
-    if (!open && succession) throw new ConflictError(`workflow ${workflowId} is open, but is no run of winddown`);
+    if (!open && succession) throw new ConflictError(`workflow ${workflowId} is open, but is not a winddown run`);
     // Another request with the same key has been quicker, and its run may even have ended.
     if (open?.summary.run === name) return { run: name, joined: true, workflowId, runId: open.runId };
     const hasSameRights = !!open && sharesRights(service, request, open);

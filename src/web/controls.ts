@@ -41,7 +41,7 @@ function approveButton(run: string, plan: Plan): Markup {
 
 function cancelButton({ run, target }: RunSummary): Markup {
   const details = html`<p><b>${target}</b></p>
-<p>The run ends, and cannot be resumed. What it has deleted stays deleted, and what is terminating will still go.</p>`;
+<p>The run ends, and cannot be resumed. What it has deleted stays deleted, and objects that are already terminating will still be deleted.</p>`;
   const confirm = html`<button ${submits(run, 'cancel')} class="danger">Cancel the run</button>`;
   return withDialog('cancel', 'Cancel…', 'Cancel this run?', details, confirm);
 }

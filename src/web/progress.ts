@@ -10,10 +10,10 @@ import { formatNumber } from './words.ts';
 const HEADLINES: Record<Phase, string> = {
   planning: 'The run is making its plan',
   'awaiting-approval': 'This plan waits for approval',
-  holding: 'The run is holding',
+  holding: 'The run is on hold',
   running: 'The run is under way',
-  blocked: 'The run is blocked, and goes on by itself once that clears',
-  paused: 'The run is paused, and sends nothing until it is resumed',
+  blocked: 'The run is blocked, and continues by itself once that is resolved',
+  paused: 'The run is paused, and changes nothing until it is resumed',
   succeeded: 'The run has succeeded',
   failed: 'The run has failed',
   refused: 'The run was refused, and nothing was changed',
@@ -49,7 +49,7 @@ export function progressBars({
 }: Status): Markup | undefined {
   if (phase !== 'running' && phase !== 'blocked' && phase !== 'paused') return undefined;
   if (phase === 'running' && !holdUntil && progress.length > 0)
-    return html`${progress.map(stepBar)}<p class="bar dim">The list of objects catches up each time a step reports back.</p>`;
+    return html`${progress.map(stepBar)}<p class="bar dim">The list of objects is updated each time a step reports its progress.</p>`;
   const affected = objects.filter(({ action }) => action && action !== 'keep' && action !== 'skip').length;
   const cloudDone = cloud.filter(({ outcome }) => outcome !== 'pending').length;
   return html`${affected > 0 && bar('Objects finished', Math.max(affected - remaining, 0), affected)}

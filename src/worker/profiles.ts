@@ -54,7 +54,7 @@ class ClusterProfile {
       return this.#kube;
     } catch (error) {
       const message = `the worker's profile "${this.#name}": ${messageOf(error)}`;
-      throw new BlockedError({ cause: 'credentials', message, fix: "Mend the worker's kubeconfig." });
+      throw new BlockedError({ cause: 'credentials', message, fix: "Fix the worker's kubeconfig." });
     }
   }
 

@@ -13,7 +13,7 @@ export async function copyPlan(run: Run, executionPlan: StoredValue<ExecutionPla
   const { blockedSince } = state;
   while (!run.ending) {
     try {
-      state.playbook = await runActivity('carry', executionPlan, 'Carry the plan over');
+      state.playbook = await runActivity('carry', executionPlan, 'Copy the plan to the new history');
       if (run.blockers.delete(CARRYING) && state.blockedSince !== undefined) state.blockedSince = blockedSince;
       return;
     } catch (error) {

@@ -30,21 +30,21 @@ async function receiveChunks(run: Run): Promise<void> {
   if (run.state.approved || run.input.assignment || 'value' in request) return;
   if (await condition(() => arrived.size >= request.pages || !!run.ending, CHUNKS_WAIT_MS)) return;
   run.end('failed', [
-    { cause: 'error', message: 'the request did not arrive whole', fix: 'Run the same destroy again.' },
+    { cause: 'error', message: 'only part of the request arrived', fix: 'Run the same destroy again.' },
   ]);
 }
 
 async function compensate(run: Run): Promise<void> {
   const state = run.stateCall;
   if (!state?.approved || run.state.pending.length === 0) return;
-  const result = await runActivity('settle', state, 'Take back guards and read what is left').catch(
+  const result = await runActivity('settle', state, "Remove winddown's finalizers and check what is left").catch(
     (error: unknown) => ({
       blockers: [errorBlocker(error)],
     }),
   );
   run.record(result);
   const notes = result.blockers?.map(
-    ({ message }) => `outcomes may be out of date, and a finalizer left behind: ${message}`,
+    ({ message }) => `outcomes may be out of date, and a finalizer may be left behind: ${message}`,
   );
   run.record({ notes });
 }
@@ -68,7 +68,7 @@ async function beginUndoPeriod(run: Run): Promise<void> {
 
 async function conduct(run: Run): Promise<RunState> {
   const { state, input } = run;
-  // Only an earlier execution may pass a plan. One from outside has met none of the worker's checks.
+  // Only an earlier execution may pass a plan. One from outside has passed none of the worker's checks.
   if ((state.approved || state.playbook || state.sequence) && !workflowInfo().continuedFromExecutionRunId) {
     Object.assign(state, { approved: undefined, playbook: undefined, sequence: undefined, pending: [], outcomes: '' });
     run.end('refused', [{ cause: BAD_INPUT, message: 'a new run cannot bring its own plan', fix: 'Send a request.' }]);

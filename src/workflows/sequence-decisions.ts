@@ -46,7 +46,7 @@ export async function decideForSteps(run: Run, sequence: SequenceState, decision
   const concerned = concernedBy(decision, sequence);
   const objections = await steerSteps(sequence, concerned, decision)
     .catch((error: unknown) => {
-      throw ApplicationFailure.nonRetryable(`not every step has heard of it: ${errorBlocker(error).message}`);
+      throw ApplicationFailure.nonRetryable(`it did not reach every step: ${errorBlocker(error).message}`);
     })
     .finally(() => {
       run.wakeUps++;

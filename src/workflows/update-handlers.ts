@@ -38,14 +38,15 @@ function objection(run: Run, action: Action, decision: Decision): string | undef
     return `the plan that waits for approval has digest ${state.asked?.digest}`;
   }
   if (action === 'resume' && phase === 'awaiting-approval') return 'it is not paused, but waits for approval';
-  if (action === 'resume' && phase === 'holding') return `it is not paused, but holds until ${state.summary.holdUntil}`;
+  if (action === 'resume' && phase === 'holding')
+    return `it is not paused, but on hold until ${state.summary.holdUntil}`;
   if ((action === 'force' || action === 'proceed') && (!isBlocked(run) || !state.approved))
     return `it is ${phase}, not blocked`;
   if (action === 'proceed' && suspended) return 'another decision is under way';
   if (action === 'proceed' && !state.sequence && !namesLaterWave(state.summary.blockers))
     return 'its diagnosis names no later wave that could go ahead';
   if (action === 'force' && (!decision.finalizer || suspended))
-    return suspended ? 'a force is under way' : 'no finalizer is named';
+    return suspended ? 'a finalizer is being removed by force' : 'no finalizer is named';
   return undefined;
 }
 
@@ -64,7 +65,7 @@ async function checkNow(run: Run): Promise<void> {
     const seen = run.callsEnded;
     run.wakeUps++;
     await condition(() => checked() || run.callsEnded !== seen, Math.max(until - Date.now(), 1), {
-      summary: 'Wait for the next look',
+      summary: 'Wait for the next check',
     });
   }
 }
@@ -92,7 +93,7 @@ async function releaseLaterWaves(run: Run): Promise<void> {
     .catch((error: unknown) => ({ blockers: [errorBlocker(error)] }));
   if (!result.revised) {
     const problem = result.blockers?.map(({ message }) => message).join('; ');
-    throw ApplicationFailure.nonRetryable(problem || 'it holds nothing back that could go ahead');
+    throw ApplicationFailure.nonRetryable(problem || 'it has no later wave that could go ahead');
   }
   run.record(result);
   Object.assign(run.state, { deadlines: {}, blockedSince: undefined, progressAt: Date.now() });

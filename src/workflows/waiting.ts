@@ -27,7 +27,7 @@ export function giveUpTime({ input, state }: Run, dueAt: number): number | undef
 export function giveUp(run: Run): void {
   const blockers = run.allBlockers;
   const message = `${blockers.length > 0 ? 'blocked' : 'without a worker'} for longer than --give-up-after`;
-  const fix = 'Run the same destroy again. Commands below that name this run then take the name of the new one.';
+  const fix = 'Run the same destroy again. That starts a new run, so use its name in the commands below.';
   run.end('failed', [{ cause: 'gave-up', message, fix }, ...blockers]);
 }
 
@@ -54,6 +54,6 @@ export async function block(
   await rest(
     run,
     Math.min(restMsAfter(blockedMs, leastRestMs), giveUpAfterMs - blockedMs),
-    'Blocked: wait to look again',
+    'Blocked: wait before checking again',
   );
 }

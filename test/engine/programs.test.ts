@@ -174,7 +174,7 @@ describe('download', () => {
   });
 
   test.each([
-    ['a wrong checksum', '/helm', sha256('other'), /has the SHA-256 checksum \w+, but its makers published/],
+    ['a wrong checksum', '/helm', sha256('other'), /has the SHA-256 checksum \w+, but the published checksum is/],
     ['the checksum of another file', '/helm', `${sha256('program')}  other\n`, /has no checksum for helm/],
     ['a web page for a checksum', '/helm', '<html>Sign in</html>', /has no checksum for helm/],
     ['a missing release', '/gone/helm', sha256('program'), /answered 404/],

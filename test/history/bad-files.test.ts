@@ -80,8 +80,8 @@ it('puts any damage inside an event down to the file, or reads past it', async (
 });
 
 it.concurrent.for([
-  ['cut short', whole.slice(0, whole.length / 2), 'cut short'],
-  ['a manifest', '{"apiVersion":"v1","kind":"ConfigMap"}', 'this is no history'],
+  ['cut short', whole.slice(0, whole.length / 2), 'truncated'],
+  ['a manifest', '{"apiVersion":"v1","kind":"ConfigMap"}', 'this is not a history'],
   ['newer', whole.replace('"version":1', '"version":2'), 'needs a newer winddown'],
   ["another workflow's", whole.replaceAll('{"name":"destroy"}', '{"name":"billing"}'), 'start of a run'],
 ])('replay exits 2 for a file that is %s', async ([, input, reason]) => {

@@ -75,7 +75,7 @@ it.each([
 });
 
 it.each(['', 'api.invalid:6443/path', 'ftp://api.invalid', 'api.invalid:port'])('rejects the server "%s"', (server) => {
-  expect(() => withEntries('wrong', { server })).toThrow('is no valid server URL');
+  expect(() => withEntries('wrong', { server })).toThrow('is not a valid server URL');
 });
 
 it("tells a plugin the cluster's CA and the extension that is meant for it", async () => {

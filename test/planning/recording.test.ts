@@ -265,6 +265,6 @@ it('reads the flags of --with, and rejects those that a history cannot answer fo
   expect(() => parseWhatIfFlags(['--delete-crds'])).toThrow('--delete-crds makes the planner read objects');
   expect(() => parseWhatIfFlags(['--no-hooks'])).toThrow('--no-hooks changes the target');
   expect(() => parseWhatIfFlags(['--reason x'])).toThrow('--reason has no effect on the plan');
-  expect(() => parseWhatIfFlags(['pvc'])).toThrow('"pvc" is no flag');
+  expect(() => parseWhatIfFlags(['pvc'])).toThrow('"pvc" is not a flag');
   expect(() => parseWhatIfFlags(['--keep'])).toThrow('argument missing');
 });

@@ -212,7 +212,7 @@ it("does not delete another's custom resource that only holds the operator's fin
 });
 
 it('rejects flags that contradict each other', async () => {
-  await expect(plan(operator, [], { keepInstances: true, deleteCrds: true })).rejects.toThrow('does not go with');
+  await expect(plan(operator, [], { keepInstances: true, deleteCrds: true })).rejects.toThrow('cannot be used with');
 });
 
 it("takes only the Leases and webhooks that are provably the operator's", async () => {

@@ -40,7 +40,10 @@ it('orphans a StatefulSet only for claims, and otherwise says what could go unse
   const scope = [make.statefulSet('db', { namespace })];
   expect(policies(planOffline(scope, [], { unread: [claims] }))).toEqual(['delete Orphan']);
   const plan = planOffline(scope, [], { unread: [backups] });
-  expect([policies(plan), plan.notes]).toEqual([['delete Background'], [expect.stringContaining('go unseen')]]);
+  expect([policies(plan), plan.notes]).toEqual([
+    ['delete Background'],
+    [expect.stringContaining('will be deleted without appearing in this plan')],
+  ]);
 });
 
 it('says that the Pods of a workload stay if they cannot be seen', () => {
@@ -56,7 +59,7 @@ it('says that markers on an unread volume or token have no effect', () => {
     make.serviceAccount('ci', { namespace }),
   ];
   expect(planOffline(scope, [], { unread: [forbidden('Secret')] }).notes).toEqual([
-    expect.stringContaining('Secret that goes with ServiceAccount shop/ci'),
-    expect.stringContaining('PersistentVolume that goes with PersistentVolumeClaim shop/data'),
+    expect.stringContaining('Secret that is deleted with ServiceAccount shop/ci'),
+    expect.stringContaining('PersistentVolume that is deleted with PersistentVolumeClaim shop/data'),
   ]);
 });

@@ -75,7 +75,7 @@ it('is read from the command line, and its flag is refused for other targets', a
 it('may have a subcommand with a name and a required flag', async () => {
   expect((await parse('farm old --region north')).target).toEqual({ type: 'farm', name: 'old', region: 'north' });
   await expect(parse('farm old')).rejects.toThrow("required option '--region <name>'");
-  await expect(parse('farm old --region north -n shop')).rejects.toThrow('-n does not go with a farm target');
+  await expect(parse('farm old --region north -n shop')).rejects.toThrow('-n cannot be used with a farm target');
 });
 
 it('is in the help and in completion', () => {

@@ -194,7 +194,7 @@ describe.concurrent('hold', () => {
     const run = await startRun(new StubActivities(), { holdMs: HOUR_MS });
     const { startedAt, holdUntil } = await run.reaches('holding');
     expect((Date.parse(holdUntil) - Date.parse(startedAt)) / HOUR_MS).toBeCloseTo(1, 1);
-    await expect(run.decide('resume')).rejects.toThrow(`holds until ${holdUntil}`);
+    await expect(run.decide('resume')).rejects.toThrow(`on hold until ${holdUntil}`);
   });
 });
 

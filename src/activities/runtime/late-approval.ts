@@ -88,8 +88,8 @@ export async function awaitLateApproval(
     message: `not in the approved plan: ${someOf(late, 10)}`,
     fix: `winddown approve ${call.run.name} --digest ${digest}`,
     risk: deployedUntil
-      ? 'The rest of the plan is deleted, although what has been deployed again may be using it.'
-      : 'What they hold is deleted.',
+      ? 'The rest of the plan is deleted, although the redeployed objects may be using it.'
+      : 'The data in them is deleted.',
   };
   const asked = {
     digest,

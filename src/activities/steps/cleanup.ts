@@ -24,7 +24,7 @@ const MAX_SCAN_REMOVALS = 3;
 const knownOf = ({ executionPlan, call }: StepContext, provider: string): CloudResource[] =>
   [...executionPlan.cloud, ...call.lateCloud].filter((resource) => resource.provider === provider);
 
-/** The look that follows the grace period owes a diagnosis soon. Any other call has the whole period to answer. */
+/** The check after the grace period must return a diagnosis soon. Any other call has the whole period to answer. */
 function silenceMs({ executionPlan }: StepContext, { overdue, blocked, gracePeriodMs }: StepCall): number {
   const graceMs = gracePeriodMs ?? toMs(executionPlan.request.gracePeriod ?? DEFAULT_GRACE_PERIOD);
   return overdue && !blocked ? Math.min(graceMs, LONGEST_TIMEOUT_MS) : graceMs;
@@ -51,11 +51,11 @@ async function drain(
   if (progressed || !call.overdue) return { progressed };
 
   const messages = held.length > 0 ? held : remaining.map(({ type, id }) => `${type} ${id} is still there`);
-  const fix = `Remove what holds it in ${provider}. The run looks again by itself; winddown resume ${call.run.name} looks now.`;
+  const fix = `Remove whatever blocks its deletion in ${provider}. The run keeps checking. To check now: winddown resume ${call.run.name}`;
   return { blockers: messages.slice(0, 10).map((message) => ({ cause: 'cloud-dependency', message, fix })) };
 }
 
-/** One answer holds both, so no crash can leave a step done without its survivors. */
+/** Both go into one result, so a crash cannot leave a step done without its list of kept resources. */
 async function finish(
   session: CleanupSession,
   stages: string[],
@@ -109,8 +109,8 @@ async function lastScan(
     if ((removals.get(first.stage) ?? 0) > MAX_SCAN_REMOVALS) {
       throw new BlockedError({
         cause: 'recreated',
-        message: `${provider} keeps getting back what the run deletes: ${someOf(found.map(cloudKey))}`,
-        fix: `Stop what creates them. The run looks again by itself; winddown resume ${call.run.name} looks now.`,
+        message: `${provider} resources keep reappearing after the run deletes them: ${someOf(found.map(cloudKey))}`,
+        fix: `Stop what creates them. The run keeps checking. To check now: winddown resume ${call.run.name}`,
       });
     }
     const result = await drain(context, session, provider, first.stage, call);

@@ -25,7 +25,7 @@ const MOST_FAILURES = 100;
 /** The garbage collector takes seconds for more dependents than this, so an early read would find most of them still there. */
 const MOST_LOOKED_AHEAD = 50;
 
-/** Deletes the objects of one tier, each as soon as those before it are gone, and sees them gone. */
+/** Deletes the objects of one tier, each as soon as those before it are gone, and confirms that they are gone. */
 class Sweep {
   readonly #context: StepContext;
   readonly #tier: number;
@@ -34,7 +34,7 @@ class Sweep {
   readonly #blockers: Blocker[] = [];
   /** The objects that had changed again by the time of their DELETE. */
   readonly #changing = new Set<IndexedEntry>();
-  /** By UID: those that admission would not let go, and that their Namespace might take instead. */
+  /** By UID: objects whose DELETE admission denied, and that might be deleted with their Namespace instead. */
   readonly #denied = new Map<string, Omit<Denial, 'entry'>>();
   #open: IndexedEntry[] = [];
   #progressed = false;
@@ -97,7 +97,7 @@ class Sweep {
     return !freshness.isFresh || this.#call.blocked || this.#open.some(({ at }) => marks[at] !== MARK.pending);
   }
 
-  /** Has the rules applied again before anything more is sent or awaited. */
+  /** Forces a re-plan before anything more is deleted or awaited. */
   distrustPlan(): void {
     this.#stale = true;
   }
@@ -189,7 +189,7 @@ class Sweep {
     return due.length > 0 ? due : open;
   }
 
-  /** Those whose DELETE starts something, as it is neither a repetition nor the garbage collector's work. */
+  /** The objects whose deletion this call would begin: not repeats, and not what the garbage collector would delete. */
   #own(ready: IndexedEntry[]): IndexedEntry[] {
     return ready.filter((entry) => entry.action === 'delete' && !isTerminating(this.#context.marks[entry.at]));
   }
@@ -265,7 +265,7 @@ class Sweep {
   /** An object that changes faster than it can be judged would make the run plan again for ever. */
   #blamingChanges(revised: StepResult): StepResult {
     if (!this.#call.overdue || this.#changing.size === 0) return revised;
-    const message = `${describeSome([...this.#changing])} changed again between each look and its DELETE`;
+    const message = `${describeSome([...this.#changing])} kept changing between being read and being deleted`;
     const blocker: Blocker = { cause: 'changing', message, fix: 'Stop what keeps editing it, or delete it by name.' };
     return { ...revised, blockers: [...(revised.blockers ?? []), blocker] };
   }

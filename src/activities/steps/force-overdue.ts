@@ -42,7 +42,7 @@ export async function forceOverdue(
   });
   for (const { at } of found.flat()) context.marks[at] = MARK.forcing;
   const notes = [...Map.groupBy(found.flat(), ({ stripped }) => stripped)].map(
-    ([name, entries]) => `--force strips ${name} from ${describeSome(entries, 10)}: what it cleans up may have leaked`,
+    ([name, entries]) => `--force removes ${name} from ${describeSome(entries, 10)}: what it cleans up may have leaked`,
   );
   if (notes.length > 0) return { notes };
 

@@ -26,7 +26,7 @@ export const guard: StepHandler<'guard'> = async ({ kube }, { object, finalizer,
   return { done: true };
 };
 
-/** Takes a guard back from a root that is still live. Returns true if the root is terminating and so keeps it. */
+/** Undoes a `guard` step on a root that is still live. Returns true if the root is terminating, and so is left as it is. */
 async function unguard({ kube }: StepContext, { object, finalizer, undo }: StepOf<'guard'>): Promise<boolean> {
   const root = await kube.patch(object, (item) => {
     const finalizers = item.finalizers.filter((each) => each !== undo.finalizer);
@@ -49,7 +49,7 @@ export async function removeGuards(context: StepContext, guards: StepOf<'guard'>
   await pMap(begun, takeBack, { concurrency: context.kube.connection.concurrency });
   const notes = [...Map.groupBy(held, ({ finalizer }) => finalizer)].map(([finalizer, steps]) => {
     const roots = describeSome(steps.map(({ object }) => object));
-    return `${finalizer} stays on terminating ${roots} while cleanup is owed: run the same destroy again to finish`;
+    return `${finalizer} stays on terminating ${roots} until the cleanup is done: run the same destroy again to finish`;
   });
   return { notes, errors };
 }

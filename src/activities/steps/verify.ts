@@ -45,7 +45,7 @@ export async function verify(context: StepContext, overdue: boolean): Promise<St
       (entry): Blocker => ({
         cause: 'kept',
         message: `${describe(entry)} was named, but is still there: ${entry.reason}`,
-        fix: 'Run the command again: it will say how to accept or override that.',
+        fix: 'Run the command again to see how to keep the object or delete it anyway.',
       }),
     ),
   ];

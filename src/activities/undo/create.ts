@@ -25,7 +25,7 @@ async function specOfClaim(kube: Kube, entry: Entry, saved: KubeObject): Promise
   });
 }
 
-/** Leaves the choice to the API server for whichever address or port it has found taken. Returns what that was. */
+/** Drops the address or port that the API server reported as taken, so that it picks another. Returns what was dropped. */
 function giveUpAllocation(spec: Json, error: unknown): string | undefined {
   const message = codeOf(error) === 422 ? messageOf(error) : '';
   if (spec.clusterIP && /spec\.clusterIPs?\b.*failed to allocate/.test(message)) {
@@ -47,7 +47,8 @@ async function post(kube: Kube, entry: Entry, saved: KubeObject, notes: string[]
   for (;;) {
     try {
       const created = await kube.create(entry, entry.namespace, body, soleManagerOf(saved));
-      if (lost.length > 0) notes.push(`${describe(entry)} could not have its ${lost.join(' and ')} again.`);
+      if (lost.length > 0)
+        notes.push(`${describe(entry)} was restored, but could not get its ${lost.join(' and ')} back.`);
       return created;
     } catch (error) {
       const given = isService(entry) && giveUpAllocation(body.spec, error);
@@ -115,7 +116,7 @@ function difference(live: Json, wanted: Json): Json {
   );
 }
 
-/** Makes a record say what it said before the run, unless it has changed since the version that the run left. */
+/** Restores a record's contents from before the run, unless it has changed since the version that the run left. */
 export async function rewrite(
   kube: Kube,
   entry: Entry,

@@ -1,4 +1,4 @@
-// Holding storage back from its driver, and letting it go again.
+// Stops a driver from deleting storage during an undo period, and allows it again afterwards.
 
 import type { Item } from '../../kube/item.ts';
 import type { Kube } from '../../kube/kube.ts';
@@ -26,7 +26,7 @@ export async function hold(kube: Kube, storage: Ref, run: string, until: string)
   if (!after || after.body?.spec[field] === 'Retain') return;
   throw new BlockedError({
     cause: 'cannot-hold',
-    message: `${describe(storage)} did not take the policy Retain`,
+    message: `${describe(storage)} could not be set to the Retain policy`,
     fix: 'Exempt it from the admission policy that changes it back, or destroy without --undo-for.',
   });
 }

@@ -105,11 +105,11 @@ class Judge {
     if (live.uid !== item.uid) return { reason: skip ?? 'another object has its name, and is not overwritten' };
     if (isRecord) {
       return this.#recordVersions[item.uid] === live.resourceVersion
-        ? { by: 'rewrite', reason: 'says again what it said before the run' }
+        ? { by: 'rewrite', reason: 'gets back the contents that it had before the run' }
         : { reason: 'it has changed since the run, and is not overwritten' };
     }
     return stays || item.owners.length > live.owners.length
-      ? { by: 'mend', reason: 'gets back what the run took from it' }
+      ? { by: 'mend', reason: 'has the changes that the run made to it reverted' }
       : { reason: 'it has not been deleted' };
   }
 }
@@ -151,7 +151,7 @@ function stepsFor(objects: Entry[]): Step[] {
       summary: `Restore ${summarize(some)}`,
     }),
   );
-  const summary = 'Give objects their owners back, and volumes their policies';
+  const summary = 'Restore owner references and reclaim policies';
   return [...restoring, { id: 'mend', tier: MEND_STEP_TIER, type: 'undo', does: 'mend', summary }];
 }
 

@@ -42,7 +42,8 @@ export function checkUndoRequest(
   if (undoFor) throw badField('undoFor', 'does not apply to an undo');
   if (cleanups.length > 0) throw badField('cleanups', 'do not apply to an undo');
   if (only && discard) throw badField('only', 'a run is discarded as a whole');
-  if (scheduled && (!discard || clusters)) throw badField('scheduled', 'goes only with discard, and on one cluster');
+  if (scheduled && (!discard || clusters))
+    throw badField('scheduled', 'can only be used with discard, and on one cluster');
 }
 
 async function planDiscard(kube: Kube, archive: Archive): Promise<UndoContents> {
@@ -53,18 +54,18 @@ async function planDiscard(kube: Kube, archive: Archive): Promise<UndoContents> 
     async (storage): Promise<Entry> => {
       const common = { ...toRef(storage), via: 'named', tier: 1, resourceVersion: '' } as const;
       return (await claimOf(kube, storage))
-        ? { ...common, action: 'keep', wave: 0, reason: 'its claim exists, so it only gets its policy back' }
+        ? { ...common, action: 'keep', wave: 0, reason: 'its claim exists, so only its reclaim policy is restored' }
         : {
             ...common,
             action: 'await',
             wave: 1,
             dataLoss: true,
-            reason: 'gets its policy back, and its driver deletes it',
+            reason: 'its reclaim policy is restored, so its driver deletes it',
           };
     },
     { concurrency: 16 },
   );
-  const summary = 'Erase the saved objects, and give held volumes their policies back';
+  const summary = 'Erase the saved objects, and restore the reclaim policies of held volumes';
   return { objects, notes: [], steps: [{ id: 'discard', tier: 1, type: 'undo', does: 'discard', summary }] };
 }
 
@@ -77,7 +78,7 @@ interface Found {
   namespaces?: string[];
 }
 
-/** A token may undo only what it could have deleted. The plan would not show that: a discard's lists only volumes. */
+/** A token may undo only what it could have deleted. The plan of a discard lists only volumes, so it cannot show that. */
 export async function enforceOnSaved(policy: Policy, archive: Archive): Promise<string[]> {
   const saved = withoutSavedStorage((await readInventory(archive, false)).map(({ item }) => item));
   const places = saved.length > 0 ? sortedSet(saved.map(placeOf)) : [CLUSTER_SCOPE];

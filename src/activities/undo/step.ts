@@ -69,7 +69,7 @@ const restore: Pass = async (work) => {
         ? await rewrite(kube, entry, body, (await archive.get('period'))?.recordVersions[entry.uid])
         : await createAgain(kube, entry, body, notes);
   });
-  return waitingFor(pending(), 'to finish terminating', 'winddown why KIND/NAME tells what holds it.');
+  return waitingFor(pending(), 'to finish terminating', 'winddown why KIND/NAME shows what blocks it.');
 };
 
 async function mendObjects(work: Work): Promise<void> {
@@ -104,7 +104,7 @@ async function mendObjects(work: Work): Promise<void> {
     });
     marks[entry.at] = MARK.restored;
   });
-  if (orphans.length > 0) notes.push(`These have lost an owner that is not back: ${someOf(orphans.sort())}.`);
+  if (orphans.length > 0) notes.push(`These objects had an owner that was not restored: ${someOf(orphans.sort())}.`);
 }
 
 /** A policy of `Delete` destroys storage that has no claim, so it is put back only once the binding is complete. */
@@ -128,7 +128,7 @@ const mend: Pass = async (work) => {
     if (after?.annotations[HELD_BY] && context.marks[entry.at] === MARK.restored) unbound.push(ref);
   };
   await pMap((await archive.changes()).held, letGo, { concurrency: kube.connection.concurrency });
-  return waitingFor(unbound, 'to be bound again', 'The events of its claim tell why it is not.');
+  return waitingFor(unbound, 'to be bound again', 'The events of its claim show why it is not bound.');
 };
 
 const discard: Pass = async ({ context, archive, target }) => {

@@ -124,7 +124,7 @@ export async function runRequest(
     let status = await onward();
     while (keyboard && status.phase === 'awaiting-approval') {
       const shown = await run.plan();
-      // The answer starts another run, which neither a key nor someone else's run allows.
+      // Choosing an undo starts another run, which is not possible with a key or when joining someone else's run.
       const offersUndo = !request.undoFor && !process.env.WINDDOWN_UNDO_FOR && !request.key && !run.joined;
       const answer =
         shown && (await confirm(shown, keyboard, stopper.terminated, { target: request.target, offersUndo }));
@@ -142,7 +142,7 @@ export async function runRequest(
         throw new InputError(`not approved. Run ${run.name} was started by another command, and still waits`);
       } else {
         status = await run.cancel();
-        // Someone else may have approved it while the question stood.
+        // Someone else may have approved it while the prompt was open.
         const untouched = [...status.objects, ...status.cloud].every(({ outcome }) => UNTOUCHED.includes(outcome));
         if (flags.output === 'json' || !untouched) break;
         process.exitCode = exitCodeOf(status);

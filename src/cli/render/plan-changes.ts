@@ -53,7 +53,7 @@ export function renderPlanChecks(checks: PlanCheck[]): Line[] {
         return [[`Today's planner decides the same for ${which}.`], ...renderDifference(first)];
       if (first.verdict !== 'different')
         return [[`Today's planner cannot be compared for ${which}: the history ${WHY_NO_INPUT[first.verdict]}.`]];
-      const verb = first.refusals.length > 0 ? 'refuse' : 'decide otherwise for';
+      const verb = first.refusals.length > 0 ? 'refuse' : 'decide differently for';
       return [[[['bold', 'yellow'], `Today's planner would ${verb} ${which}:`]], ...renderDifference(first)];
     },
   );

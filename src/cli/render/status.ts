@@ -20,11 +20,11 @@ const tookOf = ({ startedAt, finishedAt }: RunSummary): string =>
 
 function nextMove({ phase, run, digest, holdUntil }: RunSummary): string | undefined {
   if (phase === 'awaiting-approval') return `winddown approve ${run} --digest ${digest}`;
-  if (phase === 'holding') return `It begins at ${holdUntil}, unless: winddown cancel ${run}`;
-  if (phase === 'running' && holdUntil) return `It waits until ${holdUntil}, unless: winddown cancel ${run}`;
+  if (phase === 'holding') return `It begins at ${holdUntil}. To stop it: winddown cancel ${run}`;
+  if (phase === 'running' && holdUntil) return `It waits until ${holdUntil}. To stop it: winddown cancel ${run}`;
   if (phase === 'paused') return `winddown resume ${run}`;
   if (phase === 'blocked')
-    return `The run is still open, and goes on by itself once this clears. To check now: winddown resume ${run}`;
+    return `The run is still open, and continues by itself once this is resolved. To check now: winddown resume ${run}`;
   return phase === 'refused' ? 'Nothing was changed.' : undefined;
 }
 

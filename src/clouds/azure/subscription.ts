@@ -26,7 +26,7 @@ export interface Operation {
 
 /** The authorization SDK would treat a 200 response that has no list as an empty list. */
 function requireList({ status, parsedBody }: { status: number; parsedBody?: { value?: unknown } }): void {
-  if (status === 200 && !Array.isArray(parsedBody?.value)) throw new Error('the answer holds no list');
+  if (status === 200 && !Array.isArray(parsedBody?.value)) throw new Error('the response contains no list');
 }
 
 /** Reads and deletes in one subscription. Lists include every page, and SDK errors are translated. */

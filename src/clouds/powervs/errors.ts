@@ -85,4 +85,4 @@ export async function listUnlessGone<T>(list: Promise<T[]>, readParent: () => Pr
   }
 }
 
-export const incompleteList = (): TransientError => new TransientError('IBM Cloud cut a list short.');
+export const incompleteList = (): TransientError => new TransientError('IBM Cloud returned an incomplete list.');

@@ -27,7 +27,7 @@ async function intercepts(context: DiagnosisContext, webhook: Json, item: Item):
   return matchesSelector(webhook.namespaceSelector, labels);
 }
 
-/** The tests make it fail rather than change another webhook, should the list have moved. */
+/** The patch's `test` operations make it fail rather than change another webhook if the list has changed. */
 function failOpen(context: DiagnosisContext, configuration: Item, at: number, name: string): string {
   const patch = [
     { op: 'test', path: `/webhooks/${at}/name`, value: name },
@@ -36,13 +36,13 @@ function failOpen(context: DiagnosisContext, configuration: Item, at: number, na
   return context.command('kubectl', `patch ${address(configuration)} --type=json -p ${quote(JSON.stringify(patch))}`);
 }
 
-/** Fail-closed webhooks that must see this object go, and that have no backend or that `failure` names. */
+/** Fail-closed webhooks that intercept this object's deletion, and that have no backend or that `failure` names. */
 export async function admissionWebhooks(context: DiagnosisContext, item: Item, failure = ''): Promise<Blocker[]> {
   // The API server never calls a webhook about webhooks.
   if (item.group === GROUP && KINDS.includes(item.kind)) return [];
   const failing = unreachableWebhookIn(failure);
   const lists = await Promise.all(KINDS.map((kind) => context.list({ group: GROUP, kind })));
-  const act = operationOn(item) === 'UPDATE' ? 'lose a finalizer' : 'be deleted';
+  const act = operationOn(item) === 'UPDATE' ? 'have a finalizer removed' : 'be deleted';
   const blockers: Blocker[] = [];
   for (const configuration of lists.flatMap((items) => items ?? [])) {
     for (const [at, webhook] of webhooksOf(configuration).entries()) {
@@ -78,7 +78,7 @@ export async function deadWebhooks(context: DiagnosisContext): Promise<Blocker[]
     if (webhook.failurePolicy === 'Ignore') return [];
     const { dead, text, because } = await backendOf(context, webhook.clientConfig?.service);
     if (!dead) return [];
-    const message = `fail-closed webhook ${webhook.name} of ${describe(configuration)} calls ${text}, so the requests that it must see fail`;
+    const message = `fail-closed webhook ${webhook.name} of ${describe(configuration)} calls ${text}, so the requests that it intercepts fail`;
     const fix = failOpen(context, configuration, at, webhook.name);
     return [{ cause: 'admission-webhook', message, fix, risk: FAIL_OPEN_RISK, because }];
   };

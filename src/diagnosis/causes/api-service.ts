@@ -28,7 +28,7 @@ export async function unavailableApis(
       const reason = backend.dead ? '' : `: ${excerpt(conditionOf(item, 'Available').message)}`;
       return {
         cause: 'api-service',
-        message: `APIService ${item.name} is unavailable, which holds every terminating namespace: it calls ${backend.text}${reason}`,
+        message: `APIService ${item.name} is unavailable, which blocks every terminating namespace: it calls ${backend.text}${reason}`,
         fix: context.command('kubectl', `delete ${address(item)}`),
         risk: `${item.body?.spec.group} is no longer served, and what its server stores for deleted namespaces stays there.`,
         because: backend.because,

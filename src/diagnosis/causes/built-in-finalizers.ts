@@ -57,7 +57,7 @@ const detachment: Evidence = (context, item, descend) => {
 };
 
 const reclamation: Evidence = async (context, volume, descend) => {
-  // The protection finalizer has its own account of a bound volume.
+  // A bound volume is explained under the protection finalizer.
   const isExplained = volume.finalizers.includes('kubernetes.io/pv-protection');
   return [...volumeUnreclaimed(context, volume), ...(isExplained ? [] : await volumeBound(context, volume, descend))];
 };
@@ -167,6 +167,6 @@ export async function builtInReasons(
   const { controller, once, evidence } = DESCRIPTIONS[name];
   const found = (await Promise.all([evidence?.(context, item, descend) ?? [], controllerReport(context, item)])).flat();
   if (found.length > 0) return found;
-  const message = `${controller} removes it once ${once}, and nothing was seen that should stop it`;
+  const message = `${controller} removes it once ${once}, and winddown found nothing that prevents that`;
   return [{ cause: 'unknown', message, fix: `If it stays, check that ${controller} is running, and read its log.` }];
 }

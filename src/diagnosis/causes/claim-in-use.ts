@@ -28,7 +28,7 @@ export const claimInUse: FinalizerCause = async (context, claim, descend) => {
     cause: 'claim-in-use' as const,
     message: `${describe(claim)} is still mounted by ${describeSome(users)}`,
     fix: context.command('winddown', `destroy ${address(user)}`),
-    risk: `${describe(user)} stops. The claim then goes, and with a Delete policy so does its data.`,
+    risk: `${describe(user)} stops. The claim is then deleted, and so is its data if the reclaim policy is Delete.`,
   };
   const because = await descend(users.filter((pod) => pod.deletionTimestamp));
   return [running ? { ...link, because } : chain(link, because)];

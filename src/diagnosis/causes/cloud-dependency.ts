@@ -13,7 +13,7 @@ export async function controllerReport(context: DiagnosisContext, item: Item): P
   const conditions = conditionsOf(item);
   const held = [...conditions, ...warnings].find((report) => IN_USE.test(report?.message));
   if (held) {
-    const message = `the cloud will not delete what it stands for: ${excerpt(held.message)}`;
+    const message = `the cloud refuses to delete the resource behind it: ${excerpt(held.message)}`;
     return [{ cause: 'cloud-dependency', message, fix: 'In the cloud, remove or detach what that error names.' }];
   }
   const [warning] = warnings;

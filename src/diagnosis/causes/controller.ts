@@ -14,7 +14,7 @@ const RBAC_KINDS = ['ClusterRole', 'ClusterRoleBinding', 'Role', 'RoleBinding'];
 
 interface Search {
   found: { workload: Item; evidence: string }[];
-  /** Nothing that could have matched went unread. */
+  /** Every workload and role that could have matched was read. */
   complete: boolean;
 }
 
@@ -63,7 +63,7 @@ export async function controllerOf(
   manager: string | undefined,
 ): Promise<Blocker[]> {
   if (!manager && isBuiltIn(item) && !context.knowledge.finalizerNamed(finalizer)) {
-    const message = 'managed fields do not say who set it, so its controller cannot be looked for';
+    const message = 'managed fields do not say who set it, so its controller cannot be identified';
     return [{ cause: 'unknown', message, fix: "The finalizer's prefix usually names the project that it belongs to." }];
   }
   const { found, complete } = await search(context, item, finalizer, manager);

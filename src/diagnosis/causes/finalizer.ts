@@ -22,7 +22,7 @@ const managerOf = ({ body }: Item, finalizer: string): string | undefined =>
 /** The patch's `test` operations make it fail rather than change a recreated object or remove another finalizer. */
 function stripCommand(context: DiagnosisContext, item: Item, finalizer: string): string {
   if (isContainer(item) && finalizersOf(item).some((each) => each === NAMESPACE_FINALIZER || each === CRD_FINALIZER)) {
-    return `Let the ${item.kind} empty first, then ask again: what it holds would come back with the next of its name.`;
+    return `Wait until the ${item.kind} is empty, then check again. Anything left in it would reappear in a new ${item.kind} of the same name.`;
   }
   const { run, isOwn } = context.options;
   if (run && isOwn?.(item)) return `winddown force ${run} --finalizer ${quote(finalizer)}`;
@@ -47,7 +47,7 @@ async function reasonsFor(
 ): Promise<Blocker[]> {
   if (manager === 'winddown' || isWinddownFinalizer(finalizer)) {
     const message =
-      'a winddown run takes it off once its cleanup is done; after a cancelled run, the same destroy finishes that';
+      'a winddown run removes it once its cleanup is done; if that run was cancelled, run the same destroy again';
     return [{ cause: 'cleanup-owed', message, fix: 'winddown list' }];
   }
   const builtIn = await builtInReasons(context, item, finalizer, descend);
@@ -81,7 +81,7 @@ export async function heldByFinalizer(
     fix: stripCommand(context, item, finalizer),
     risk:
       context.knowledge.finalizerNamed(finalizer)?.risk ??
-      `The cleanup that ${finalizer} stands for is skipped, so what it covers, here or in a cloud, may leak.`,
+      `The cleanup behind ${finalizer} is skipped, so resources in the cluster or in a cloud may leak.`,
     because: await reasonsFor(context, item, finalizer, manager, descend),
   };
 }

@@ -20,7 +20,7 @@ export async function lostNode(context: DiagnosisContext, pod: Item): Promise<Bl
       cause: 'lost-node',
       message: `${waits}, which ${node ? 'is not ready' : 'no longer exists'}`,
       fix: context.command('kubectl', `delete ${address(pod)} --force --grace-period=0`),
-      risk: 'If the machine is only cut off, the containers run on, and a replacement may write to the same volume.',
+      risk: 'If the machine is only unreachable, the containers keep running, and a replacement may write to the same volume.',
     },
   ];
 }

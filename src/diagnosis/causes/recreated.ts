@@ -27,10 +27,10 @@ export async function recreated(context: DiagnosisContext, item: Item): Promise<
   const lists = await Promise.all((claimsOn(top).length > 0 ? managerKinds : []).map((kind) => context.list(kind)));
   const manager = lists.flatMap((items) => items ?? []).find((each) => restores(each, top)) ?? top;
   if (manager === item) return [];
-  const message = `${describe(item)} (${originOf(item)}) is put back by ${describe(manager)} whenever it is deleted`;
+  const message = `${describe(item)} (${originOf(item)}) is recreated by ${describe(manager)} whenever it is deleted`;
   if (manager !== top) {
     return [{ cause: 'recreated', message, fix: `Remove ${describe(top)} from Git, or suspend the ${manager.kind}.` }];
   }
   const fix = context.command('winddown', `destroy ${address(top)}`);
-  return [{ cause: 'recreated', message, fix, risk: `All else that ${describe(top)} owns goes too.` }];
+  return [{ cause: 'recreated', message, fix, risk: `Everything else that ${describe(top)} owns is deleted too.` }];
 }

@@ -97,7 +97,7 @@ export const appmesh: TargetPlanner<AppMeshTarget> = async (target, context) => 
   const inAws = [root.item ?? [], found]
     .flat()
     .filter(({ finalizers }) => AWS_FINALIZERS.some((each) => finalizers.includes(each)));
-  const awsNote = `A finalizer guards the AWS side of ${describeSome(inAws)}. A take-over leaves it, so the run will block; winddown force removes it, and leaves the object in AWS.`;
+  const awsNote = `A finalizer protects the AWS resources of ${describeSome(inAws)}. --take-over does not remove it, so the run will block; winddown force removes it, and leaves the object in AWS.`;
   return {
     members: [...rootMembers(root), ...members, ...strays],
     live: true,

@@ -52,7 +52,7 @@ export const argocd: Integration = {
       controller: 'Argo CD',
       waitsFor: 'all that an Application applied is gone, or no Application uses an AppProject',
       advice:
-        'For an Application, read its DeletionError condition, check that its AppProject exists, and ask why of what remains in status.resources. For an AppProject, delete or move its Applications.',
+        'For an Application, read its DeletionError condition, check that its AppProject exists, and run `winddown why` on what remains in status.resources. For an AppProject, delete or move its Applications.',
       risk: 'What an Application applied stays. Applications that lose their AppProject can no longer be synced or pruned.',
     },
     {

@@ -48,7 +48,7 @@ export const capsule: Integration = {
       name: FINALIZER,
       controller: 'Capsule',
       waitsFor: "a Tenant's namespaces are gone, or what another resource manages has been released",
-      advice: 'Its status lists what is left. Ask why of each of those.',
+      advice: 'Its status lists what is left. Run `winddown why` on each of those.',
       risk: 'What it manages may stay, with nothing to update it.',
     },
   ],

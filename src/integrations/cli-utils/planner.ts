@@ -74,7 +74,7 @@ function rewriteStep({ record, format, id }: Inventory, aliases: Relisting['alia
     id: 'inventory',
     type: 'release',
     tier: TIER.records - 1,
-    summary: `Strike what is gone or abandoned from ${describe(record)}`,
+    summary: `Remove deleted and abandoned objects from ${describe(record)}`,
     object: toRef(record),
     record: { format, input: { id, aliases } satisfies Relisting },
     always: true,

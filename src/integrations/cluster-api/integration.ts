@@ -13,7 +13,7 @@ const machine = { kind: core('Machine'), finalizer: 'machine.cluster.x-k8s.io' }
 const pool = { kind: core('MachinePool'), finalizer: 'machinepool.cluster.x-k8s.io' };
 
 const CONTROLLER = 'Cluster API';
-const ADVICE = 'Read the Deleting condition of {name}, which names what it waits for, and ask why of that.';
+const ADVICE = 'Read the Deleting condition of {name}, which names what it waits for, and run `winddown why` on that.';
 const LEAK = 'Machines and other infrastructure may keep running, with nothing left to delete them.';
 
 export const clusterApi: Integration = {

@@ -67,7 +67,7 @@ export const externalSecrets: Integration = {
       controller,
       waitsFor: 'the ClusterExternalSecret in its name has seen that this Namespace is terminating',
       advice: CHECK_LOG,
-      risk: 'None is known: the ExternalSecret goes with the Namespace.',
+      risk: 'None is known: the ExternalSecret is deleted with the Namespace.',
     },
     {
       name: 'externalsecrets.external-secrets.io/*',

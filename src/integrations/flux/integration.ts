@@ -57,7 +57,7 @@ export const flux: Integration = {
       controller: 'Flux',
       waitsFor: 'it has pruned a Kustomization, uninstalled a HelmRelease, or removed the artifact of a source',
       advice:
-        'Read the Ready condition and the events of {name}. If it is suspended, Flux lets it go and leaves what it applied.',
+        'Read the Ready condition and the events of {name}. If it is suspended, Flux removes the finalizer and leaves what it applied.',
       risk: 'What it applied stays, and nothing manages it any more.',
     },
   ],

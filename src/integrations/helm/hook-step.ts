@@ -51,7 +51,7 @@ class Hooks {
     if (existing && this.#isOurs(existing)) return { done: true };
     if (existing && !existing.deletionTimestamp) {
       if (isRunningHook(existing)) throw new BlockedError(hookRunning(existing));
-      // The plan has dealt with any earlier object that may go. This run's own, of its other event, is not in it.
+      // The plan deletes any earlier hook object that may be replaced, except one that this run made for its other event.
       const replaceable = this.#isOfThisRun(existing) && hook.has('before-hook-creation');
       const stays = holdsData(existing) || !!(await this.#reasonToSpare(existing));
       if (stays && !runsToCompletion(hook)) return { done: true };
@@ -60,7 +60,7 @@ class Hooks {
         throw new BlockedError({
           cause: 'hook-exists',
           message: `${describe(existing)} is in the way of the ${this.#event} hook of that name, and may not be replaced`,
-          ...fixWithCommand('If it can go', 'winddown', `destroy ${address(existing)}`),
+          ...fixWithCommand('If it can be deleted', 'winddown', `destroy ${address(existing)}`),
         });
       }
     }
@@ -77,7 +77,9 @@ class Hooks {
     kube.signal?.throwIfAborted();
     const which = `${this.#event} hook ${describe(hook)}`;
     if (!item)
-      return failure(`${which} went before it was seen to succeed`, { fix: `See what it did, then ${WAYS_ON}.` });
+      return failure(`${which} was deleted before winddown saw it succeed`, {
+        fix: `See what it did, then ${WAYS_ON}.`,
+      });
 
     const result = resultOf(item);
     if (result === 'succeeded') return { done: true };
@@ -87,7 +89,7 @@ class Hooks {
       const blocker: Blocker = {
         cause: 'hook',
         message: `${which} has not finished`,
-        fix: `To go on without the hooks, run winddown cancel ${this.#call.run.name}, then the same destroy with --no-hooks.`,
+        fix: `To continue without the hooks, run winddown cancel ${this.#call.run.name}, then the same destroy with --no-hooks.`,
         risk: 'What the hooks do, such as a backup or a cleanup, is skipped.',
         because,
       };
@@ -95,7 +97,7 @@ class Hooks {
     }
     const earlier = this.all.slice(0, this.all.indexOf(hook)).filter((each) => each.has('hook-succeeded'));
     const { notes } = await this.tidy(hook.has('hook-failed') ? [...earlier, hook] : earlier);
-    const retry = `Mend the cause, then ${WAYS_ON}.`;
+    const retry = `Fix the cause, then ${WAYS_ON}.`;
     const fix = hook.has('hook-failed')
       ? { fix: retry }
       : fixWithCommand(`${retry} To see why it failed`, 'kubectl', `logs ${address(item)}`);

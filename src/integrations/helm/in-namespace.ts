@@ -73,7 +73,7 @@ function recordMembers(records: Item[], name: string, namespaceTier: number): Me
 function withHooksBefore(namespaceTier: number, name: string, all: Steps): Steps {
   const isTooLate = ({ type, tier }: Step): boolean => type === 'hook' && tier >= namespaceTier;
   if (!all.steps.some(isTooLate)) return all;
-  const note = `The post-delete hooks of release ${name} do not run, because its Namespace goes first. To run them, destroy the release before this.`;
+  const note = `The post-delete hooks of release ${name} do not run, because its Namespace is deleted first. To run them, destroy the release before this.`;
   return {
     members: all.members.filter(({ tier = 0 }) => tier < namespaceTier),
     steps: all.steps.filter((step) => !isTooLate(step)),

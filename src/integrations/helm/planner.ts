@@ -52,7 +52,7 @@ export function objectsIn(reader: Reader, revisions: Revision[], namespace: stri
   );
 }
 
-/** Looks up a release's objects. Those that have passed to someone else are kept. */
+/** Looks up a release's objects. Those that now belong to someone else are kept. */
 export async function findObjects(reader: Reader, wanted: Listed[], name: string, namespace: string): Promise<Scope> {
   const own = `${namespace}/${name}`;
   const { members, absent } = await findMembers(reader, wanted);
@@ -111,7 +111,7 @@ export function refuseNewRevision(records: Item[], previous: ExecutionPlan): voi
     throw new BlockedError({
       cause: 'release-changed',
       message: `the release has gained revision ${revisionOf(newer)} since the plan`,
-      fix: 'Cancel this run. If the release should still go, run the same destroy again.',
+      fix: 'Cancel this run. If you still want to uninstall the release, run the same destroy again.',
     });
   }
 }

@@ -71,7 +71,7 @@ function spares({ leader, follower }: Link, context: PlanContext, toDelete: Deci
 function refuseWithoutAnchor(namespace: Item, anchor: Item): Blocker {
   return {
     cause: 'managed',
-    message: `${describe(namespace)} is a subnamespace, which HNC makes again as long as ${describe(anchor)} exists`,
+    message: `${describe(namespace)} is a subnamespace, which HNC recreates as long as ${describe(anchor)} exists`,
     ...fixWithCommand(
       '',
       'winddown',

@@ -47,7 +47,7 @@ export function checkInfraIdUnshared(others: Item[], infraId: string, target: Hy
     cause: 'infra-id',
     message: `infra ID ${infraId} is in use by ${describe(twin)}, which is not the cluster being destroyed`,
     ...(root
-      ? fixWithCommand('If both should go, first', 'kubectl', `delete ${address(twin)} --wait=false`)
-      : destroyFix(twin, 'If that is the cluster you mean, start anew with')),
+      ? fixWithCommand('To delete both, first run', 'kubectl', `delete ${address(twin)} --wait=false`)
+      : destroyFix(twin, 'If that is the cluster you mean, start again with')),
   });
 }

@@ -21,7 +21,8 @@ function aws(inputs: Inputs, target: HypershiftTarget, spec: Json): Omit<AwsScop
   const { region, rolesRef = {}, sharedVPC } = spec?.platform?.aws ?? {};
   const prefix = spec?.dns?.baseDomainPrefix;
   const accounts = Object.values(rolesRef).flatMap((arn) => /^arn:[a-z-]+:iam::(\d{12}):/.exec(String(arn))?.[1] ?? []);
-  if (sharedVPC) inputs.notes.push("The VPC is shared: its owner's resources go only with --vpc-owner-aws-creds");
+  if (sharedVPC)
+    inputs.notes.push("The VPC is shared: its owner's resources are deleted only with --vpc-owner-aws-creds");
   return {
     ...{ name, namespace, preserveIam, roleArn, secretCreds, privateZonesInClusterAccount },
     keepVolumes: keepVolumes(target),

@@ -82,7 +82,7 @@ function notesOn(target: HypershiftTarget, root: Item, lingers: boolean, { specF
   const unheld = hasCloud(target.platform) && root.deletionTimestamp && !root.finalizers.includes(DESTROY_FINALIZER);
   const notes = [
     unheld &&
-      `${describe(root)} was already terminating, so it may go before its cloud resources. To start again after that, add ${specFlags.join(' ')}`,
+      `${describe(root)} was already terminating, so it may disappear before its cloud resources are deleted. To start again after that, add ${specFlags.join(' ')}`,
     lingers && `${describe(root)} stays terminating after the run, for as long as ${GRACE_ANNOTATION} says`,
     target.force && !forces(target) && `--force does nothing on ${target.platform}, which has no teardown`,
     !target.destroyCloudResources &&
@@ -115,8 +115,8 @@ async function firstScope(target: HypershiftTarget, context: TargetContext, root
     notes: [...inputs.notes, ...notesOn(target, root, lingers, inputs)],
     stuckHint: {
       cause: 'hypershift-operator',
-      message: `the HyperShift operator removes the machines and namespace ${controlPlaneNamespace(root)} before it lets go of ${describe(root)}`,
-      fix: `See its log, and what is left in that namespace.${hasTeardown(target) && !target.force ? ' To go on without it, cancel this run and repeat the command with --force.' : ''}`,
+      message: `the HyperShift operator removes the machines and namespace ${controlPlaneNamespace(root)} before it removes its finalizer from ${describe(root)}`,
+      fix: `See its log, and what is left in that namespace.${hasTeardown(target) && !target.force ? ' To continue without it, cancel this run and repeat the command with --force.' : ''}`,
     },
   };
 }
@@ -124,13 +124,15 @@ async function firstScope(target: HypershiftTarget, context: TargetContext, root
 export const hypershift: TargetPlanner<HypershiftTarget> = async (target, context) => {
   const { reader, request, namespace, previous } = context;
   if (request.cascade !== 'background') {
-    throw new InputError('--cascade does not go with hypershift: the operator decides what goes with a HostedCluster');
+    throw new InputError(
+      '--cascade cannot be used with hypershift: the operator decides what is deleted with a HostedCluster',
+    );
   }
   const found = await reader.get({ ...HOSTED_CLUSTER, namespace, name: target.name });
   if (!previous) return firstScope(target, context, found);
   const memory = previous.memory as Memory;
   const root = found?.uid === memory.uid ? found : undefined;
-  // Planned node pools may outlive the root. If it has a successor, they are that one's.
+  // Planned node pools may outlive the root. If a new root has its name, they belong to that one.
   const pools = found ? [] : await nodePools(reader, target);
   const planned = pools.filter(({ item }) => previous.objects.some(({ uid }) => uid === item.uid));
   return { members: [...(await membersOf(target, context, memory, root)), ...planned] };

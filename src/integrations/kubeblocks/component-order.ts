@@ -29,7 +29,7 @@ export async function readStages(
   const { clusterDef: name, topology: wanted } = cluster.body?.spec ?? {};
   if (!name || components.length < (delegated ? 1 : 2)) return [];
   const refuse = (problem: string, fix: string): never => {
-    const message = `the order in which the components of ${describe(cluster)} go is unknown: ${problem}`;
+    const message = `the order in which the components of ${describe(cluster)} are deleted is unknown: ${problem}`;
     throw new BlockedError({ cause: 'component-order', message, fix });
   };
   const title = `ClusterDefinition ${name}`;

@@ -23,7 +23,7 @@ export function refuseDoNotTerminate(item: Item): Blocker | undefined {
   const message = `${describe(item)} has terminationPolicy DoNotTerminate`;
   if (item.deletionTimestamp) return { cause: 'protected', ...pendingDeleteAdvice(message) };
   const fix = fixWithCommand(
-    'If it should go',
+    'To allow its deletion',
     'kubectl',
     `patch ${address(item)} --type merge -p '{"spec":{"terminationPolicy":"Delete"}}'`,
   );
@@ -55,7 +55,7 @@ function refuseCluster(context: PlanContext, { toDelete, kept }: Decisions, clus
   const groupOf = (item: Item): 'foreign' | 'survivors' | 'unplanned' | 'expected' => {
     if (toDelete.has(item.uid) || item.deletionTimestamp || !objects.operatorDeletes(item)) return 'expected';
     if (objects.own.has(item) && isSurvivor(item)) return 'survivors';
-    // The operator has begun, so all that a refusal could still do is to say that a wish to keep will not be met.
+    // The operator has begun, so a refusal can now only report that a kept object will be deleted.
     if (cluster.deletionTimestamp) return 'expected';
     if (!objects.own.has(item)) return 'foreign';
     return isClaim(item) || isBackup(item) ? 'unplanned' : 'expected';

@@ -159,7 +159,7 @@ export const kymaModule: TargetPlanner<KymaModuleTarget> = async ({ name: given,
       reason: `installs ${title} on ${clusterOf(item)}`,
       tier: MANIFESTS_TIER,
       action: delegated ? 'await' : 'delete',
-      // lifecycle-manager heeds no keep marker.
+      // lifecycle-manager ignores keep markers.
       essential: delegated,
     }),
   );

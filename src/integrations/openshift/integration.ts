@@ -13,7 +13,7 @@ export const openshift: Integration = {
   protects: [
     {
       objects: { kind: 'Project.project.openshift.io' },
-      because: 'stands for a Namespace, whose contents would go unseen',
+      because: 'represents a Namespace, whose contents would be deleted without appearing in the plan',
       fix: 'winddown destroy namespace {name}',
     },
   ],

@@ -21,7 +21,7 @@ function refuse({ graph, isReplan }: PlanContext, decisions: Decisions): Blocker
     return [
       {
         cause: 'in-use',
-        message: `Rook would hold ${describe(cluster)} for as long as it serves ${describeSome(staying)}`,
+        message: `Rook would block the deletion of ${describe(cluster)} for as long as it serves ${describeSome(staying)}`,
         fix: 'Delete those first, or with it.',
       },
     ];

@@ -68,7 +68,7 @@ export const volumeSnapshots: Integration = {
         name: `${prefix}-bound-protection`,
         controller,
         waitsFor: 'its content is gone or is retained',
-        advice: 'Ask why of the content that its status names.',
+        advice: 'Run `winddown why` on the content that its status names.',
         risk: 'The content, and the snapshot in the storage system, may stay.',
       },
       {

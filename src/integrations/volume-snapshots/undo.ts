@@ -77,7 +77,8 @@ export const volumeSnapshotsUndo: UndoKnowledge = {
     },
   },
   reasonToSkip({ group, kind }) {
-    if (group === `group${GROUP}` && !kind.endsWith('Class')) return 'a group snapshot would be taken anew';
+    if (group === `group${GROUP}` && !kind.endsWith('Class'))
+      return 'a group snapshot would be taken again instead of being restored';
     return group === GROUP && kind === CONTENTS.kind ? 'a content is restored only with its snapshot' : undefined;
   },
 };

@@ -13,7 +13,7 @@ import { dependenciesOf } from '../observe/depends-on.ts';
 import { isContainer, isWorkload } from '../observe/kinds.ts';
 import { naturalTiers, tierOfKind } from '../order/tiers.ts';
 
-const STAGES = { first: 'it goes in the first stage', afterVolumes: 'it goes after claims and volumes' };
+const STAGES = { first: 'it is deleted in the first stage', afterVolumes: 'it is deleted after claims and volumes' };
 
 const about = (words: string, objects: (Item | Entry)[]): string[] =>
   objects.length > 0 ? [`${words} ${describeSome(objects)}`] : [];
@@ -29,9 +29,11 @@ function evidenceOf(
     );
   if (before && isSelected(before, item)) return about('it waits for', others(first));
   if (!isSelected(first, item)) return [];
-  if (before) return about('it goes before', others(before));
+  if (before) return about('it is deleted before', others(before));
   if (stage) return isContainer(item) ? [] : [STAGES[stage]];
-  return valuesIn(item, { annotation: byWave }).map((wave) => `it has ${byWave}: ${wave}, and higher numbers go first`);
+  return valuesIn(item, { annotation: byWave }).map(
+    (wave) => `it has ${byWave}: ${wave}, and higher numbers are deleted first`,
+  );
 }
 
 function rulesOfRole(context: PlanContext, decisions: Decisions, item: Item): [string, string[]][] {
@@ -41,11 +43,13 @@ function rulesOfRole(context: PlanContext, decisions: Decisions, item: Item): [s
     return [
       [
         'finalizer',
-        [`it goes earlier than others of its kind, while the controller of ${someOf(finalizers)} still runs`],
+        [`it is deleted earlier than others of its kind, while the controller of ${someOf(finalizers)} still runs`],
       ],
     ];
   if (tier > usual && isWorkload(item))
-    return [['operator', ['it goes later than other workloads, because it serves objects that the plan deletes']]];
+    return [
+      ['operator', ['it is deleted later than other workloads, because it serves objects that the plan deletes']],
+    ];
   return [];
 }
 
@@ -64,10 +68,10 @@ export function rulesThatOrder(
   const referredTo = entries.filter(({ afterInferred }) => afterInferred?.includes(position));
   const found: [rule: string, evidence: string[]][] = [
     ...rulesOfRole(context, decisions, item),
-    ['depends-on', about(`by its ${DEPENDS_ON}, it goes before`, dependencies)],
-    ['depends-on', about(`it waits for what names it in ${DEPENDS_ON}:`, dependents)],
+    ['depends-on', about(`by its ${DEPENDS_ON}, it is deleted before`, dependencies)],
+    ['depends-on', about(`it waits for the objects that name it in ${DEPENDS_ON}:`, dependents)],
     ['reference', about('a finalizer may need it, so it waits for what refers to it:', referring)],
-    ['reference', about('a finalizer may need what it refers to, so it goes before', referredTo)],
+    ['reference', about('a finalizer may need what it refers to, so it is deleted before', referredTo)],
     ...context.knowledge.integrations.map(({ name, order = [] }): [string, string[]] => [
       `integration ${name}`,
       order.flatMap((rule) => evidenceOf(rule, item, going)),

@@ -30,7 +30,7 @@ export function objectSteps(pending: Entry[], sent: (entry: Entry) => boolean): 
     const id = `objects:${tier}`;
     return deleted.length > 0
       ? { id, tier, type: 'delete', summary: `Delete ${summarize(deleted)}` }
-      : { id, tier, type: 'await', summary: `Wait for ${summarize(awaited)} to go`, until: { is: 'gone' } };
+      : { id, tier, type: 'await', summary: `Wait for ${summarize(awaited)} to be deleted`, until: { is: 'gone' } };
   });
   const patched = pending.filter((entry) => entry.action === 'keep' && (entry.detach || entry.patch));
   if (patched.length > 0)
@@ -42,7 +42,7 @@ export const VERIFY_STEP: Step = {
   id: VERIFY_STEP_ID,
   tier: TIER.verify,
   type: 'await',
-  summary: 'Confirm that nothing is left and that survivors are alive',
+  summary: 'Confirm that nothing is left and that kept objects still exist',
   until: { is: 'settled' },
 };
 

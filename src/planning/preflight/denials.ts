@@ -112,7 +112,7 @@ export function judgeDenials(
   const verdictOn = (denial: Denial): 'lifted' | 'namespace' | 'controller' | 'outage' | 'refused' => {
     const { entry } = denial;
     if (isLifted(denial)) return 'lifted';
-    // An outage may pass, and holds the object's own DELETE meanwhile. It would not hold a cascade, or the emptying.
+    // An outage may end, and blocks the object's own DELETE until then. It would not block a cascade or a Namespace's emptying.
     const wouldBeBypassed = isContainer(entry) || (entry.dataLoss && entry.action !== 'delete');
     if (denial.unreachable && !wouldBeBypassed) return 'outage';
     const isProtected = entry.dataLoss || isContainer(entry) || deniesEveryone(denial, admission);

@@ -11,7 +11,7 @@ import { judgeDenials } from './denials.ts';
 import { type AccessReviews, checkWrites, refuseDenied } from './permissions.ts';
 import { rehearse } from './rehearse.ts';
 
-/** A named Namespace or CRD that stays for something inside it is still emptied, so what protects it must be asked. */
+/** A named Namespace or CRD that stays for something inside it is still emptied, so the admission rules that protect it must be checked. */
 function isEmptied(facts: Facts, entry: Entry): boolean {
   const item = facts.graph.get(entry.uid);
   return !!item && isContainer(entry) && entry.via === 'explicit' && !keptByFlag(facts, item);
@@ -45,7 +45,9 @@ export async function preflight(
 
   const { leftToContainer, refusals, notes } = judgeDenials(denials, executionPlan, facts.graph, admission);
   if (rehearsal.skipped > 0)
-    notes.push(`Admission was asked about a sample of the plan, which left out ${count(rehearsal.skipped, 'object')}.`);
+    notes.push(
+      `Admission was checked with dry runs of a sample of the plan, which left out ${count(rehearsal.skipped, 'object')}.`,
+    );
   const learnt = { ...facts, grants, undeletable, leftToContainer };
   const adjusted = assemble(learnt, { ...base, notes: [...base.notes, ...notes] });
   const carried = new Set(adjusted.objects.filter((entry) => entry.withContainer).map(({ uid }) => uid));

@@ -65,14 +65,14 @@ export function doubtsOfWhatIf(
   return [
     ...doubtsOfRelease(recorded),
     !TARGETS_WITH_FIXED_SCOPE.includes(type) &&
-      `The ${type} target has rules of its own, of which the history holds only the answer that they gave.`,
+      `The ${type} target has rules of its own, which cannot be run again because the history holds only their result.`,
     type === 'namespace' &&
       changesMarkers &&
       changes.some(isNamespace) &&
-      'Whether the releases in a Namespace are uninstalled depends on its keep markers, and was not asked again.',
+      'Whether the releases in a Namespace are uninstalled depends on its keep markers, and was not evaluated again.',
     !!recorded.uninstall && 'The run removed an operator, and the search for what depends on it was not repeated.',
     unchecked.length > 0 &&
-      `The run did not look into what else depends on ${describeSome(unchecked)}, which it did not delete.`,
+      `The run did not check what else depends on ${describeSome(unchecked)}, which it did not delete.`,
     widening.length > 0 &&
       `With ${widening.join(' and ')}, the integration may reach objects that the run did not read or record.`,
   ].filter((doubt) => doubt !== false);
@@ -91,7 +91,7 @@ export function doubtsOfFlags(
   return [
     !uninstall &&
       !!(stopsWorkloads || keepsCrds) &&
-      'The run did not look into whether this removes an operator, or which CRDs are its own.',
+      'The run did not check whether this removes an operator, or which CRDs are its own.',
     holdsStorage &&
       'Holding storage is refused if the run also deletes its driver, and the arguments by which a driver is recognised are not recorded.',
   ].filter((doubt) => doubt !== false);

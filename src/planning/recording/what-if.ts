@@ -99,7 +99,7 @@ function answerFor(opened: OpenedPlan, flags: WhatIfFlags, added: UserIntegratio
       .map(({ message }) => `The run was refused by a check that cannot be repeated offline: ${message}`),
   ];
   if (disagreementWith(opened))
-    doubts.push("Today's planner decides otherwise even without this change, and those differences are included.");
+    doubts.push("Today's planner decides differently even without this change, and those differences are included.");
   const { made: today } = planWith(recorded, plan);
   const notes = result.made?.notes.filter((note) => !today?.notes.includes(note)) ?? [];
   return { made: result.made, changes, refusals, lifted: [...lifted, ...settled], doubts, notes };

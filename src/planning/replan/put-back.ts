@@ -82,5 +82,5 @@ export function putBack(recreated: Recreated[], entries: Entry[]): Member[] {
   if (recreated.some((each) => each.entry.writesAs && !isPutBack(each))) return [];
   return recreated
     .filter((each) => !holdsData(each.entry) && (isPutBack(each) || isAggregatedAgain(each)))
-    .map(({ item }) => ({ item, via: 'residue', reason: `put back by ${item.manager ?? AGGREGATOR} during the run` }));
+    .map(({ item }) => ({ item, via: 'residue', reason: `recreated by ${item.manager ?? AGGREGATOR} during the run` }));
 }

@@ -55,7 +55,7 @@ export interface ReplanOptions {
 
 const PUT_BACKS_TOLERATED = 2;
 
-/** The mark of an entry, given whatever has its name now. */
+/** The outcome letter of an entry, given the object that now has its name. */
 export function markOf(entry: Entry, mark: string | undefined, now: Item | undefined): string {
   const alive = now?.uid === entry.uid;
   if (entry.action === 'keep') {
@@ -112,7 +112,7 @@ function putBackBlockers(objects: Entry[], from: number, overdue: boolean, graph
     .filter((entry) => overdue || isPutBack(entry))
     .slice(0, 10)
     .map((entry) => {
-      const how = isPutBack(entry) ? 'keeps being put back' : 'is the latest of the objects that keep being made';
+      const how = isPutBack(entry) ? 'keeps being recreated' : 'is the latest of the objects that keep being created';
       return {
         cause: 'recreated',
         message: `${describe(entry)} ${how} by ${graph.get(entry.uid)?.manager ?? 'an unknown manager'}`,

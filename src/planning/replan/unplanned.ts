@@ -36,5 +36,7 @@ export async function reasonToSpare(
     ...objects.filter(({ uid, action }) => action === 'keep' && toDelete.has(uid)),
   ];
   if (!survivor) return refusals[0]?.message;
-  return survivor.uid === item.uid ? survivor.reason : `it would take ${describe(survivor)} along (${survivor.reason})`;
+  return survivor.uid === item.uid
+    ? survivor.reason
+    : `deleting it would also delete ${describe(survivor)} (${survivor.reason})`;
 }

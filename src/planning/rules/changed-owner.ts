@@ -8,7 +8,7 @@ const OWNER_ANNOTATIONS = BUILT_IN_KNOWLEDGE.all('ownerAnnotations');
 export const claimantOf = (item: Item): string | undefined =>
   OWNER_ANNOTATIONS.flatMap((key) => item.annotations[key] ?? []).join('/') || undefined;
 
-/** An object that has passed to someone else since the plan is left alone. */
+/** An object that someone else has taken over since the plan is left alone. */
 export const keepChangedOwners: KeepRule = ({ previous, gone }, { toDelete }) =>
   [...toDelete.values()].flatMap(({ item }) => {
     const entry = previous.get(item.uid);
@@ -16,5 +16,7 @@ export const keepChangedOwners: KeepRule = ({ previous, gone }, { toDelete }) =>
     const gained = item.owners.find(({ uid }) => !entry.owners?.includes(uid) && !toDelete.has(uid) && !gone.has(uid));
     const claimant = claimantOf(item);
     const owner = gained ? `${gained.kind} ${gained.name}` : claimant !== entry.claimant && claimant;
-    return owner ? [{ item, by: 'changed' as const, reason: `has passed to ${owner} since the plan` }] : [];
+    return owner
+      ? [{ item, by: 'changed' as const, reason: `has been taken over by ${owner} since the plan was made` }]
+      : [];
   });

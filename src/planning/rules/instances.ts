@@ -15,7 +15,8 @@ export const strandedBy = ({ uninstall }: PlanContext, { toDelete }: Decisions):
   (uninstall?.dependents ?? []).filter(({ item }) => !toDelete.has(item.uid));
 
 function choicesFor({ request, uninstall, isReplan }: PlanContext, { kept }: Decisions, stranded: Item[]): string {
-  if (isReplan) return 'Delete them while the operator still runs, and this run goes on. Or cancel it, and plan again.';
+  if (isReplan)
+    return 'Delete them while the operator still runs, and this run continues. Or cancel it, and plan again.';
   const instances = new Set(uninstall?.instances.map(({ uid }) => uid));
   const isDeletable = ({ uid }: Item): boolean =>
     instances.has(uid) && (kept.get(uid)?.by ?? 'survivor') === 'survivor';
@@ -53,7 +54,7 @@ export function refuseUnreadInstances(context: PlanContext): Blocker[] {
     {
       cause: 'unread',
       message: `the operator's instances cannot be listed in every namespace: ${someOf(kinds, 5)}`,
-      fix: 'Make them readable, or pass --allow-unread to go on without seeing them.',
+      fix: 'Make them readable, or pass --allow-unread to continue without seeing them.',
     },
   ];
 }

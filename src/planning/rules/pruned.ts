@@ -47,10 +47,12 @@ export function refusePruned(context: PlanContext, decisions: Decisions): Blocke
     const overruled = pruned.flatMap((item) => {
       const keep = decisions.kept.get(item.uid);
       if (keep && !item.deletionTimestamp) return `${describe(item)}, which is to be kept: ${keep.reason}`;
-      return orphaning.has(item) ? `${describe(item)}, which would take a kept dependent along` : [];
+      return orphaning.has(item) ? `${describe(item)}, whose deletion would cascade to a kept dependent` : [];
     });
     return [
-      ...(hidden ? [refusal('unread', hidden, '--allow-unread lets them go unseen. ')] : []),
+      ...(hidden
+        ? [refusal('unread', hidden, '--allow-unread lets it delete them although the plan cannot show them. ')]
+        : []),
       ...(request.cascade === 'orphan' && pruned.length > 0
         ? [refusal('pruned', `${describeSome(pruned)}, in spite of --cascade orphan`)]
         : overruled.slice(0, 5).map((what) => refusal('pruned', what))),

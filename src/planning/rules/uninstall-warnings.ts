@@ -21,7 +21,7 @@ function unservedFinalizers(context: PlanContext, decisions: Decisions, { operat
   ].flatMap(({ item, finalizers }) => finalizers.map((finalizer) => ({ item, finalizer })));
   return Array.from(Map.groupBy(held, ({ finalizer }) => finalizer)).map(
     ([finalizer, some]) =>
-      `Nobody will serve the finalizer ${finalizer} of ${describeSome(some.map(({ item }) => item))}, so a deletion will hang until the operator is installed again.`,
+      `No controller will be left to remove the finalizer ${finalizer} of ${describeSome(some.map(({ item }) => item))}, so a deletion will hang until the operator is installed again.`,
   );
 }
 
@@ -61,9 +61,9 @@ export function warnOfUninstall(context: PlanContext, decisions: Decisions, clus
     crds.length > 0 &&
       `The operator's CRDs stay. To delete them afterwards, with their instances: ${destroyCommand(['crd', ...crds], cluster)}`,
     unconverted.length > 0 &&
-      `The conversion webhook of ${describeSome(unconverted)} goes, so reading instances may fail until the operator is installed again.`,
+      `The conversion webhook of ${describeSome(unconverted)} is deleted, so reading instances may fail until the operator is installed again.`,
     leftovers.length > 0 &&
-      `The operator seems to have created ${describeSome(leftovers, MOST_LISTED)}. Nothing proves that they are only its own, so they stay.`,
+      `The operator seems to have created ${describeSome(leftovers, MOST_LISTED)}. They are kept, because something else may use them too.`,
     unread.length > 0 &&
       `${someOf(unread, 5)} cannot be listed in every namespace, so instances may be left without their operator.`,
     !!runsHooks && 'Delete hooks still run, and may delete instances themselves. With --no-hooks they do not run.',

@@ -8,7 +8,7 @@ import { resourceOfCrd } from '../observe/operators.ts';
 /** The metrics APIs serve readings, not objects. */
 export const holdsObjects = ({ group }: Unread): boolean => !/(^|\.)metrics\.k8s\.io$/.test(group);
 
-/** Every stock role that may delete an application covers these. Whoever cannot list one sees only part of theirs. */
+/** Every stock role that may delete an application covers these. A user who cannot list one sees only part of the application. */
 const isEverydayKind = (kind: Unread): boolean => isWorkload(kind) || isMountable(kind) || isService(kind);
 
 /**
@@ -52,7 +52,7 @@ export function refuseUnread(context: PlanContext, decisions: Decisions): Blocke
     {
       cause: 'unread',
       message: `${problem}: ${someOf(names, 5)}`,
-      fix: 'Make them readable, or pass --allow-unread to go on without seeing them.',
+      fix: 'Make them readable, or pass --allow-unread to continue without seeing them.',
       apiGroups: [...new Set(unread.map(({ group }) => group))].slice(0, 20),
     },
   ];

@@ -13,7 +13,7 @@ import { takenDespiteOrphan } from './taken-dependents.ts';
 /** The stock `admin` and `edit` roles may not delete the ControllerRevisions and EndpointSlices that these own. */
 const needsGarbageCollector = kindTest('StatefulSet.apps', 'DaemonSet.apps', 'Service');
 
-/** The kind that each built-in workload runs through. */
+/** The kind that each built-in workload owns in order to run its Pods. */
 const RUNS_THROUGH: Record<string, string> = {
   'Deployment.apps': 'ReplicaSet.apps',
   'CronJob.batch': 'Job.batch',
@@ -66,7 +66,7 @@ function warnOfOwners(context: PlanContext, decisions: Decisions): string[] {
     stillRunning.length > 0 &&
       `The Pods of ${describeSome(stillRunning)} will keep running, because you may not list what they own. To stop them too, get permission to list ${kinds}, or pass --allow-unread.`,
     exposed.length > 0 &&
-      `${describeSome(exposed)} cannot be deleted with the Orphan policy, so any ${kinds} that they own will go unseen.`,
+      `${describeSome(exposed)} cannot be deleted with the Orphan policy, so any ${kinds} that they own will be deleted without appearing in this plan.`,
   ].filter((warning) => warning !== false);
 }
 
@@ -92,7 +92,7 @@ function warnOfFollowers({ graph, unread, knowledge }: PlanContext, decisions: D
     .filter(({ leaders }) => leaders.length > 0)
     .map(
       ({ kind, leaders }) =>
-        `Any ${kind} that goes with ${describeSome(leaders)} could not be read, so a keep marker on it has no effect.`,
+        `Any ${kind} that is deleted with ${describeSome(leaders)} could not be read, so a keep marker on it has no effect.`,
     );
 }
 

@@ -18,7 +18,7 @@ function heldNamespaces({ unread }: PlanContext, decisions: Decisions): string[]
   const namespaces = itemsToDelete(decisions).filter(isNamespace);
   if (dead.length === 0 || namespaces.length === 0) return [];
   return [
-    `Kubernetes finishes no Namespace while the API of ${dead.join(', ')} is down. ${describeSome(namespaces)} will be emptied, then stay terminating until that APIService is mended or deleted.`,
+    `Kubernetes cannot finish deleting a Namespace while the API of ${dead.join(', ')} is down. ${describeSome(namespaces)} will be emptied, then stay terminating until that APIService is fixed or deleted.`,
   ];
 }
 
@@ -34,7 +34,9 @@ function strandedWebhooks({ graph }: PlanContext, { toDelete }: Decisions): stri
 function outOfReach({ leftovers = [] }: PlanContext, { toDelete, kept }: Decisions): string[] {
   const left = leftovers.filter(({ uid }) => !toDelete.has(uid) && !kept.has(uid));
   if (left.length === 0) return [];
-  return [`An earlier run was to delete ${describeSome(left)}, which this one leaves. Name what should still go.`];
+  return [
+    `An earlier run was to delete ${describeSome(left)}, which this run does not delete. To delete any of them, destroy them by name.`,
+  ];
 }
 
 function declaredWarnings({ knowledge }: PlanContext, decisions: Decisions): string[] {

@@ -24,8 +24,9 @@ export function reasonToSkip(item: Item): string | undefined {
   if (isEvent(item)) return 'it only reports what happened';
   if (isFinished(item)) return 'it had finished, and would run again';
   if (HOOK_RUN_ANNOTATION in item.annotations) return 'the run made it for a hook';
-  if (isRemade(item)) return 'its controller makes it again';
+  if (isRemade(item)) return 'its controller recreates it';
   const isProvisioned = isVolume(item) && 'pv.kubernetes.io/provisioned-by' in item.annotations;
-  if (isProvisioned && item.body?.spec.persistentVolumeReclaimPolicy === 'Delete') return 'its storage went with it';
+  if (isProvisioned && item.body?.spec.persistentVolumeReclaimPolicy === 'Delete')
+    return 'its storage was deleted with it';
   return UNDO_KNOWLEDGE.map((known) => known.reasonToSkip?.(item)).find(Boolean);
 }

@@ -13,7 +13,7 @@ import { nothingToUninstall, type Uninstall } from './uninstall.ts';
 
 export function checkUninstallFlags({ keepInstances, deleteInstances, deleteCrds }: Request): void {
   if (keepInstances && (deleteInstances || deleteCrds))
-    throw badField('keepInstances', '--keep-instances does not go with --delete-instances or --delete-crds');
+    throw badField('keepInstances', '--keep-instances cannot be used with --delete-instances or --delete-crds');
 }
 
 /** As members, instances get a DELETE of their own before their CRD. Those that other instances own follow these. */

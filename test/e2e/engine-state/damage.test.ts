@@ -61,7 +61,7 @@ it.each([
     `${database} is damaged`,
   ],
   ['damage inside the database', overwriteMiddle, `${database} is damaged`],
-  ['a damaged lock', () => writeFileSync(home.lock, randomBytes(8192)), `${home.lock} is damaged. It holds nothing`],
+  ['a damaged lock', () => writeFileSync(home.lock, randomBytes(8192)), `${home.lock} is damaged. It contains no data`],
 ])('names %s, and changes nothing', async (_, damage, message) => {
   damage();
   const before = contents();

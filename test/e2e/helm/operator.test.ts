@@ -62,7 +62,9 @@ it.concurrent('leaves instances with --keep-instances, and names the finalizer',
   const result = await uninstall('--keep-instances');
 
   expect(result.code, result.stderr).toBe(0);
-  expect(result.json.notes).toContainEqual(expect.stringContaining(`Nobody will serve the finalizer ${finalizer}`));
+  expect(result.json.notes).toContainEqual(
+    expect.stringContaining(`No controller will be left to remove the finalizer ${finalizer}`),
+  );
   expect(await remaining([crd, ...parts, theirs])).toEqual([crd, theirs].map(label));
 });
 

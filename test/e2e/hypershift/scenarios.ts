@@ -76,7 +76,11 @@ export function cloudScenarios(cloud: Cloud) {
       expect(receipt).toMatchObject({ phase: 'succeeded', blockers: [] });
       expect(receipt.cloud.length).toBeGreaterThan(kept.length);
       expect(receipt.cloud.filter(({ outcome }) => outcome !== 'deleted')).toMatchObject(
-        kept.map((id) => ({ id, outcome: 'kept', reason: expect.stringContaining('evidence no longer holds') })),
+        kept.map((id) => ({
+          id,
+          outcome: 'kept',
+          reason: expect.stringContaining('the evidence that it belongs to the target no longer applies'),
+        })),
       );
       expect(await site.left()).toEqual(kept.map((id) => expect.stringContaining(id)));
       expect(neighbour.length).toBeGreaterThan(10);
@@ -162,7 +166,7 @@ export function cloudScenarios(cloud: Cloud) {
       const receipt = await (phase === 'failed' ? run.wait() : run.cancel());
       expect(receipt).toMatchObject({
         phase,
-        notes: expect.arrayContaining([expect.stringContaining('cleanup is owed')]),
+        notes: expect.arrayContaining([expect.stringContaining('until the cleanup is done')]),
       });
       expect(await site.left()).not.toEqual([]);
       expect((await cluster.get(root)).metadata.finalizers).toEqual([OUR_FINALIZER]);
@@ -206,7 +210,7 @@ export function cloudScenarios(cloud: Cloud) {
     const receipts = await Promise.all(runs.map(({ handle }, at) => handle(names[at]).wait()));
     for (const [at, run] of runs.entries()) await run.expectFinished(receipts[at], run.kept);
     const { stdout } = await user.run(['status', names.at(-1)]);
-    expect(stdout).toContain(`${runs.at(-1).kept[0]}: its evidence no longer holds`);
+    expect(stdout).toContain(`${runs.at(-1).kept[0]}: the evidence that it belongs to the target no longer applies`);
   });
 
   it('has kept no secret on disk or in history', async () => {

@@ -38,7 +38,7 @@ describe.concurrent('SIGTERM', () => {
     const app = await gatedApp();
     const { code, json, stderr } = await terminateAt('waiting for Pod', ...app.target);
     expect([code, json.phase]).toEqual([143, 'running']);
-    expect(stderr).toContain(`Detached. The run goes on: winddown status ${json.run}`);
+    expect(stderr).toContain(`Detached. The run continues: winddown status ${json.run}`);
     await app.open();
     expect([(await receiptOf(user, json.run)).phase, await app.left()]).toEqual(['succeeded', []]);
   });

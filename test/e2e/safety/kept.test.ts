@@ -98,7 +98,9 @@ it.concurrent('honours markers and new owners that come while the run is under w
   expect(receipt.phase).toBe('succeeded');
   expect(await remaining([...objects, child])).toEqual([marked, adopted, claimed, child].map(label));
   expect(await ownersOf(child)).toEqual([]);
-  expect(fieldOf(receipt, 'reason')[label(adopted)]).toBe('has passed to Secret outsider since the plan');
+  expect(fieldOf(receipt, 'reason')[label(adopted)]).toBe(
+    'has been taken over by Secret outsider since the plan was made',
+  );
 });
 
 it.concurrent('leaves a namespace standing if a claim in it is marked while the run is under way', async (context) => {

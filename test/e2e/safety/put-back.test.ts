@@ -57,7 +57,7 @@ it.for([
       proxy.kubeconfig,
     ]);
 
-    expect([code, json.objects.some(({ reason }) => reason.startsWith('put back'))]).toEqual([0, !stays]);
+    expect([code, json.objects.some(({ reason }) => reason.startsWith('recreated by'))]).toEqual([0, !stays]);
     expect(await cluster.exists(role)).toBe(stays);
   },
 );

@@ -132,7 +132,10 @@ it.concurrent('after a crash, the embedded engine uses a context only if it is u
 
   const blocked = await own.run(['status', run, '--follow', '-o', 'json']);
   expect(blocked).toMatchObject({ code: 4, json: { blockers: [{ cause: 'credentials-lost' }] } });
-  expect(await own.run(['resume', run])).toMatchObject({ code: 2, stderr: expect.stringContaining('cannot hand') });
+  expect(await own.run(['resume', run])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('cannot give these credentials'),
+  });
   writeFileSync(files[1], original);
   await own.run(['resume', run]);
   expect((await receiptOf(own, run)).phase).toBe('succeeded');

@@ -23,7 +23,7 @@ describe.concurrent('on a terminal', () => {
     terminal.type(CTRL_C);
 
     expect(await terminal.code).toBe(130);
-    const [, run] = /The run goes on: winddown status (\S+)/.exec(terminal.screen());
+    const [, run] = /The run continues: winddown status (\S+)/.exec(terminal.screen());
     await app.open();
     expect((await receiptOf(user, run)).phase).toBe('succeeded');
     expect(await app.left()).toEqual([]);

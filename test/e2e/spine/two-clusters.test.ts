@@ -63,7 +63,10 @@ describe.concurrent('a run reaches only the cluster of its own command', () => {
 
     const blocked = await own.run(['status', run, '--follow', '-o', 'json']);
     expect(blocked).toMatchObject({ code: 4, json: { blockers: [{ cause: 'credentials-lost' }] } });
-    expect(await own.run(['resume', run])).toMatchObject({ code: 2, stderr: expect.stringContaining('cannot hand') });
+    expect(await own.run(['resume', run])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('cannot give these credentials'),
+    });
     await own.run(['resume', run, '--kubeconfig', controlPlane.kubeconfig]);
     expect((await receiptOf(own, run)).phase).toBe('succeeded');
     expect(await app.left()).toEqual([]);

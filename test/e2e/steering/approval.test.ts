@@ -42,7 +42,7 @@ it.concurrent('holds only once approved, and can be cancelled meanwhile', async 
   await run.approve();
   const { holdUntil } = await reaches(run, 'holding');
   expect(Date.parse(holdUntil) - Date.now()).toBeGreaterThan(50 * 60_000);
-  await expect(run.resume()).rejects.toThrow('holds until');
+  await expect(run.resume()).rejects.toThrow('on hold until');
   expect(await run.cancel()).toMatchObject({ phase: 'cancelled', objects: [{ outcome: 'pending' }] });
   expect(await cluster.exists(first)).toBe(true);
 });

@@ -82,7 +82,7 @@ it.concurrent('finalizes no namespace that has contents, by either kind of final
   await reaches(run, 'blocked');
 
   for (const finalizer of ['kubernetes', OTHER]) {
-    await expect(run.force(finalizer)).rejects.toThrow(`Namespace ${name} is not finalized while it still holds`);
+    await expect(run.force(finalizer)).rejects.toThrow(`Namespace ${name} cannot be finalized, because it still holds`);
   }
   expect(await cluster.get(namespace)).toMatchObject({
     metadata: { finalizers: [OTHER] },

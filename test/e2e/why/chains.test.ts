@@ -98,7 +98,7 @@ it.concurrent('says what is left in a namespace, and looks into only some of it'
   await eventually(async () => !!(await cluster.get(namespaceOf(namespace))).status.conditions);
 
   const [{ cause, message, because }, finalizer] = (await client.why({ object: `ns/${namespace}` })).blockers;
-  expect(finalizer.fix).toContain('Let the Namespace empty first');
+  expect(finalizer.fix).toContain('Wait until the Namespace is empty');
   expect(cause).toBe('namespace-contents');
   expect(message).toContain('still holds 5 ConfigMap, 1 Secret');
   expect(because.map((each) => each.cause)).toEqual(['finalizer', 'finalizer', 'finalizer', 'more']);

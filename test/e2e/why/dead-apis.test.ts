@@ -147,7 +147,7 @@ it('names the Flux Kustomization that puts an object back, unless it is suspende
     configMap('default', 'synced', { labels }),
   ]);
   expect((await client.why({ object: 'cm/synced' })).blockers).toMatchObject([
-    { cause: 'recreated', message: expect.stringContaining('put back by Kustomization default/apps') },
+    { cause: 'recreated', message: expect.stringContaining('recreated by Kustomization default/apps') },
   ]);
   await cluster.patch(manager, { spec: { suspend: true } });
   expect((await client.why({ object: 'cm/synced' })).blockers).toEqual([]);

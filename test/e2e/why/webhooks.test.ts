@@ -66,7 +66,7 @@ it.concurrent('blames a dead webhook for a finalizer only if it would really be 
   });
 
   expect((await firstCause(['UPDATE'], tier('In'))).message).toMatch(
-    /cannot lose a finalizer.*hook, which does not exist/,
+    /cannot have a finalizer removed.*hook, which does not exist/,
   );
   expect((await firstCause(['UPDATE'], tier('NotIn'))).cause).toBe('finalizer');
   expect((await firstCause(['CREATE', 'DELETE'])).cause).toBe('finalizer');

@@ -23,7 +23,7 @@ async function refuseEmptyRegions({ cloudInstanceId, zone, vpcRegion }: PowerVsS
   if (missing.length === 0) return;
   throw new BlockedError({
     cause: 'cloud-region',
-    message: `The cluster has ${missing.join(' and ')}, but the regions were only defaulted.`,
+    message: `The cluster has ${missing.join(' and ')}, but only the default regions were searched.`,
     fix: 'State where the cluster was with --region, --zone, --vpc-region and --transit-gateway-location.',
   });
 }

@@ -187,5 +187,5 @@ test.each([
 ])('a list of %s that stops short is an error', async (stage, list, body) => {
   const { cloud, attempt } = await setUp();
   cloud.fail(list, { status: 200, body });
-  await expect(attempt(stage)).rejects.toThrow('cut a list short');
+  await expect(attempt(stage)).rejects.toThrow('returned an incomplete list');
 });
