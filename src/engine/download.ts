@@ -26,7 +26,8 @@ export async function downloadRelease(
     }
     if (release.member) {
       const strip = release.member.split('/').length - 1;
-      await extract({ file: download, cwd: dirname(target), strip, preserveOwner: false }, [release.member]);
+      const members = release.licence ? [release.member, release.licence] : [release.member];
+      await extract({ file: download, cwd: dirname(target), strip, preserveOwner: false }, members);
     } else {
       await rename(download, target);
     }

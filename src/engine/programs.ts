@@ -1,15 +1,21 @@
 import { execFile } from 'node:child_process';
-import { accessSync, constants, statSync } from 'node:fs';
+import { accessSync, constants, createReadStream, createWriteStream, existsSync, statSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm, symlink } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { messageOf, UnavailableError } from '../model/errors.ts';
-import type { Program, Release } from './program-sources.ts';
+import { type Program, type Release, thisPlatform } from './program-sources.ts';
 
 type Progress = (line: string) => void;
 
 const CONDA_CLIENTS = ['micromamba', 'mamba', 'conda'];
+
+/** Only the release archive has this folder. */
+const PACKED_PROGRAMS = fileURLToPath(new URL('../../programs/', import.meta.url));
+
+export const packedName = ({ name, version }: Program): string => `${name}-${version}.zst`;
 
 /** The absolute path of a program: from PATH, else the user's cache, else installed into that cache. */
 export async function locateProgram(program: Program, onProgress: Progress = () => {}): Promise<string> {
@@ -66,8 +72,7 @@ async function installAt(entry: string, program: Program, onProgress: Progress):
   const prefix = join(attempt, 'prefix');
   let published = false;
   try {
-    await install(prefix, program, onProgress);
-    if (!isExecutable(programIn(prefix, name))) throw new Error('the package does not contain it');
+    await installProgram(prefix, program, onProgress);
     if (isExecutable(programIn(entry, name))) return;
     const link = join(attempt, 'link');
     await symlink(join(basename(attempt), 'prefix'), link);
@@ -78,25 +83,45 @@ async function installAt(entry: string, program: Program, onProgress: Progress):
   }
 }
 
-async function install(prefix: string, program: Program, onProgress: Progress): Promise<void> {
+/** Installs the program into the new folder `prefix`, and returns its path. */
+export async function installProgram(prefix: string, program: Program, onProgress: Progress): Promise<string> {
   const { name } = program;
+  const target = programIn(prefix, name);
+  const packed = join(PACKED_PROGRAMS, packedName(program));
   const conda = CONDA_CLIENTS.map(onPath).find(Boolean);
-  if (conda) {
+  if (existsSync(packed)) {
+    onProgress(`Unpacking ${name}`);
+    await unpack(packed, target);
+  } else if (conda) {
     onProgress(`Installing ${name} from conda-forge with ${basename(conda)}`);
     const options = ['--yes', '--quiet', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
     await promisify(execFile)(conda, ['create', ...options, ...program.conda], { maxBuffer: Infinity });
-    return;
+  } else {
+    const release = releaseForThisMachine(program);
+    const { downloadRelease } = await import('./download.ts');
+    await downloadRelease(release, target, onProgress);
   }
-  const release = releaseForThisMachine(program);
-  const { downloadRelease } = await import('./download.ts');
-  await downloadRelease(release, programIn(prefix, name), onProgress);
+  if (!isExecutable(target)) throw new Error('the package does not contain it');
+  return target;
+}
+
+async function unpack(packed: string, target: string): Promise<void> {
+  const [{ pipeline }, { createZstdDecompress }] = await Promise.all([
+    import('node:stream/promises'),
+    import('node:zlib'),
+  ]);
+  await mkdir(dirname(target), { recursive: true });
+  await pipeline(
+    createReadStream(packed, { highWaterMark: 1 << 20 }),
+    createZstdDecompress({ chunkSize: 1 << 20 }),
+    createWriteStream(target, { mode: 0o755 }),
+  );
 }
 
 function releaseForThisMachine({ version, release }: Program): Release {
-  const os = process.platform;
-  const arch = process.arch === 'x64' ? 'amd64' : process.arch;
-  const supported = (os === 'linux' || os === 'darwin') && (arch === 'amd64' || arch === 'arm64');
-  const found = supported && release?.(version, { os, arch });
+  const platform = thisPlatform();
+  const found = platform && release?.(version, platform);
   if (found) return found;
-  throw new Error(`there is no download for ${os}/${arch}, and none of ${CONDA_CLIENTS.join(', ')} is on PATH`);
+  const machine = `${process.platform}/${process.arch}`;
+  throw new Error(`there is no download for ${machine}, and none of ${CONDA_CLIENTS.join(', ')} is on PATH`);
 }
