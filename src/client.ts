@@ -13,6 +13,7 @@ import type { ExecutionPlan, Plan } from './model/plan.ts';
 import { errorOf } from './model/refusal.ts';
 import { clustersOfSteps, isUndo, type UndoTarget } from './model/undo.ts';
 import type { FindingsByStep } from './planning/recording/facts.ts';
+import { isCloudCluster } from './targets/cloud-cluster.ts';
 import { Request, type RequestInput } from './targets/request.ts';
 import { namespacesNamedBy } from './targets/request-policy.ts';
 import { hasSteps } from './targets/sequences.ts';
@@ -64,6 +65,10 @@ export interface UndoOptions
     Pick<DestroyOptions, 'user' | 'policy' | 'signal'>,
     Pick<RequestInput, 'autoApprove' | 'expectPlan' | 'reason' | 'profile' | 'gracePeriod' | 'giveUpAfter'> {}
 
+/** What a caller's kubeconfig points at has no bearing on a target that is itself a cluster. */
+const callerClusterFor = ({ target }: Request, { callerCluster }: CallerOptions): CallerCluster | undefined =>
+  isCloudCluster(target) ? undefined : callerCluster;
+
 /** Plans and runs on the embedded engine, or on the server or the shared Temporal that the environment names. It needs no closing. */
 export class Winddown {
   readonly #context: ClientContext;
@@ -112,7 +117,8 @@ export class Winddown {
   /** The plan itself if it can be made here. Otherwise the run in which a worker has made it. */
   async #plan(request: Request, options: PlanOptions, findings?: FindingsByStep): Promise<ExecutionPlan | RunHandle> {
     const context = this.#context;
-    const { user = context.user, policy, rehearse = false, callerCluster } = options;
+    const { user = context.user, policy, rehearse = false } = options;
+    const callerCluster = callerClusterFor(request, options);
     const contexts = context.contextsFor(request);
     const own = context.configFor(request);
     await this.#checkCallerCluster(callerCluster, request.profile);
@@ -122,12 +128,12 @@ export class Winddown {
       isUndo(request.target) ||
       (context.shared &&
         (isSequence || request.undoFor || request.profile || request.cloudProfile || request.cleanups.length > 0));
-    if (config && !needsWorker) {
+    if ((config || !context.shared) && !needsWorker) {
       const { planLocally, planSequenceLocally } = await import('./planning/local.ts');
       const credentials = { env: context.env, files: context.files };
       const local = { checkPermissions: rehearse, limits: { policy }, findings };
       try {
-        return await (hasSteps(request.target)
+        return await (config && hasSteps(request.target)
           ? planSequenceLocally(request, config, contexts, credentials, local)
           : planLocally(request, config, credentials, local));
       } catch (error) {
@@ -149,8 +155,9 @@ export class Winddown {
    * request's `key` has been used for another request.
    */
   async destroy(input: RequestInput, options: DestroyOptions = {}): Promise<RunHandle> {
-    const { user = this.#context.user, policy, defaultGiveUpAfter, keyOwner, callerCluster, signal } = options;
+    const { user = this.#context.user, policy, defaultGiveUpAfter, keyOwner, signal } = options;
     const request = this.#context.parseRequest(input);
+    const callerCluster = callerClusterFor(request, options);
     parseFrom('defaultGiveUpAfter', Request.shape.giveUpAfter, defaultGiveUpAfter);
     await this.#checkCallerCluster(callerCluster, request.profile);
     const run = await this.#start(request, user, { policy, defaultGiveUpAfter, keyOwner, callerCluster }, signal);
@@ -261,7 +268,7 @@ export class Winddown {
           )
         : undefined;
     const options = { actingAs: context.actingAs, ...seen, mostEvents: context.mostEvents };
-    return { runs: await context.runs(config, contexts, signal), options };
+    return { runs: await context.runs({ config, contexts }, signal), options };
   }
 }
 

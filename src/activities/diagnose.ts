@@ -13,7 +13,7 @@ export async function diagnose(
   environment: Environment,
   { profile, cluster, question }: DiagnosisCall,
 ): Promise<Explanation> {
-  const { kube } = await environment.access({ profile }, currentExecution());
+  const kube = (await environment.access({ profile }, currentExecution())).kube();
   const integrations = [...(environment.integrations ?? []), ...(question.integrations ?? [])];
   const cancellable = kube.until(Context.current().cancellationSignal);
   const answer = await answerQuestion(cancellable, cluster, { ...question, integrations });

@@ -26,6 +26,8 @@ export function createActivities(environment: Environment): Activities {
         const blockers = blockersOf(error);
         if (!blockers) throw retryable(error);
         return context?.answer({ blockers }) ?? { blockers };
+      } finally {
+        context?.close();
       }
     });
 

@@ -1,3 +1,4 @@
+import { Context } from '@temporalio/activity';
 import pMap from 'p-map';
 import { expectCallersCluster } from '../kube/cluster-proof.ts';
 import type { Kube } from '../kube/kube.ts';
@@ -13,12 +14,13 @@ import { isUndo } from '../model/undo.ts';
 import { initialOutcomes, makePlanWithFacts } from '../planning/plan.ts';
 import type { FindingsByStep } from '../planning/recording/facts.ts';
 import { recordFindings } from '../planning/recording/record.ts';
+import { checkCloudClusterOptions, identityOf, locateCluster } from '../targets/cloud-cluster.ts';
 import { Request } from '../targets/request.ts';
 import { enforceOnRequest } from '../targets/request-policy.ts';
 import { hasSteps } from '../targets/sequences.ts';
 import { unlessExpired } from '../temporal/payload-store.ts';
 import { diagnose } from './diagnose.ts';
-import { reachCluster, withWorkersClusterId } from './runtime/cluster-access.ts';
+import { reachForPlan, withWorkersClusterId } from './runtime/cluster-access.ts';
 import type { Environment } from './runtime/environment.ts';
 import { blockersOf, briefMessageOf, retryable } from './runtime/errors.ts';
 import { currentExecution } from './runtime/execution.ts';
@@ -83,9 +85,14 @@ export function planningActivities(
 ): Pick<Activities, 'identify' | 'diagnose' | 'plan' | 'carry'> {
   const { access, payloads } = environment;
   return {
-    identify: ({ profile, spellings: aliases, expected }) =>
+    identify: ({ profile, spellings: aliases, expected, inCloud }) =>
       heartbeating(async () => {
-        const { kube } = await access({ profile }, currentExecution());
+        const granted = await access({ profile, cloudProfile: inCloud?.cloudProfile }, currentExecution());
+        if (inCloud) {
+          const { target } = parseInput(Request, { target: inCloud.target });
+          return identityOf(await locateCluster(target, granted.cloud(), Context.current().cancellationSignal));
+        }
+        const kube = granted.kube();
         if (expected) await expectCallersCluster(kube, expected);
         return kube.clusterIdentity(aliases);
       }).catch(refusalsOf),
@@ -98,6 +105,7 @@ export function planningActivities(
         // Whoever can reach Temporal can start a workflow, so the client's validation does not count.
         const request = parseInput(Request, await payloads.open(stored, currentExecution()));
         checkProfiles(given, request);
+        checkCloudClusterOptions(request);
         enforceOnRequest(given.policy, request, !planOnly && !rehearse);
         const run = await withWorkersClusterId(environment, given);
         if (isUndo(request.target)) {
@@ -122,31 +130,34 @@ export function planningActivities(
             : [];
           return { ...head, ...recordFindings(findings), look, voided: reasons.find(Boolean) };
         }
-        const reached = await reachCluster(environment, run, request.target);
-        const started = Date.now();
-        const predecessor = earlier && { playbook: earlier, outcomes: unfinished.outcomes };
-        const planned = await makePlanWithFacts(request, {
-          ...reached,
-          cluster: run.cluster,
-          checkPermissions: !planOnly,
-          predecessor,
-          integrations: environment.integrations,
-          onObserved: (observed) => findings.set(undefined, { observed }),
-        });
-        const executionPlan = planned.plan;
-        const look = observationOf(started, planned);
-        const voided = approval && (await reasonToVoid(reached.kube, executionPlan, approval));
-        if (rehearse) await environment.overlaps.check(run.name, executionPlan);
-        else if (!planOnly && voided !== 'expired')
-          await environment.overlaps.admit(run.name, startedAt ?? '', executionPlan);
-        const head = await toHead(
-          environment,
-          executionPlan,
-          executionPlan.steps,
-          initialOutcomes(executionPlan),
-          planned,
-        );
-        return { ...head, look, voided };
+        const reached = await reachForPlan(environment, run, request.target);
+        try {
+          const started = Date.now();
+          const predecessor = earlier && { playbook: earlier, outcomes: unfinished.outcomes };
+          const planned = await makePlanWithFacts(request, {
+            ...reached,
+            checkPermissions: !planOnly,
+            predecessor,
+            integrations: environment.integrations,
+            onObserved: (observed) => findings.set(undefined, { observed }),
+          });
+          const executionPlan = planned.plan;
+          const look = observationOf(started, planned);
+          const voided = approval && (await reasonToVoid(reached.kube, executionPlan, approval));
+          if (rehearse) await environment.overlaps.check(run.name, executionPlan);
+          else if (!planOnly && voided !== 'expired')
+            await environment.overlaps.admit(run.name, startedAt ?? '', executionPlan);
+          const head = await toHead(
+            environment,
+            executionPlan,
+            executionPlan.steps,
+            initialOutcomes(executionPlan),
+            planned,
+          );
+          return { ...head, look, voided };
+        } finally {
+          reached.close();
+        }
       }),
 
     carry: (executionPlan) =>

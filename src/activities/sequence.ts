@@ -80,7 +80,7 @@ export async function planSteps(
   const reach = async (access: StepAccess): Promise<Reached> => {
     const own = { ...run, ...access };
     const isHome = access.profile === run.profile && !access.context;
-    const cluster = isHome ? run.cluster : await (await environment.access(own, currentExecution())).kube.identify();
+    const cluster = isHome ? run.cluster : await (await environment.access(own, currentExecution())).kube().identify();
     const reachFor = (target: Target) => reachCluster(environment, { ...own, cluster }, target);
     const { kube, limits } = await reachFor(request.target);
     reached.set(keyOf(access, access.context), kube);

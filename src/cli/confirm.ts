@@ -65,7 +65,7 @@ export async function confirm(
   { target, offersUndo }: { target: { type: string }; offersUndo: boolean },
 ): Promise<'yes' | 'no' | 'undo'> {
   tell(...renderPlan(plan), []);
-  const takesUndo = offersUndo && !isUndo(target);
+  const takesUndo = offersUndo && !isUndo(target) && !plan.cluster.isTarget;
   const question: Line = [
     `${actionOf(plan, target)} on `,
     ...clustersOf(plan).flatMap(

@@ -16,6 +16,7 @@ import { parseFrom, parseInput } from '../model/input.ts';
 import { DEFAULT_PROFILE, needsSharedTemporal, onlyEmbedded, usesSharedTemporal } from '../model/profiles.ts';
 import type { RunSummary } from '../model/receipt.ts';
 import { clustersOfUndo, isUndo } from '../model/undo.ts';
+import { checkCloudClusterOptions, isCloudCluster } from '../targets/cloud-cluster.ts';
 import { type ToolEnvironmentOptions, toolContext, withToolEnvironment } from '../targets/environment.ts';
 import { Request, type RequestInput } from '../targets/request.ts';
 import { checkDefaults, homeOf, listRequests } from '../targets/sequences.ts';
@@ -96,15 +97,19 @@ export class ClientContext {
     const undoFor = this.env.WINDDOWN_UNDO_FOR;
     if (undoFor && !isUndo(request.target))
       request.undoFor ??= parseFrom('WINDDOWN_UNDO_FOR', Request.shape.undoFor, undoFor);
+    checkCloudClusterOptions(request);
     return request.target.type === 'sequence' ? { ...request, profile: homeOf(request).profile } : request;
   }
 
-  /** On the embedded engine, `config` is handed over with each call, and `signal` stops a call that has yet to be sent. */
-  async runs(config?: ClusterConfig, contexts?: ClusterConfig[], signal?: AbortSignal): Promise<Runs> {
+  /**
+   * On the embedded engine, `clusters` and the cloud credentials are handed over with each call, and `signal` stops a
+   * call that has yet to be sent.
+   */
+  async runs(clusters?: { config?: ClusterConfig; contexts?: ClusterConfig[] }, signal?: AbortSignal): Promise<Runs> {
     if (this.usesServer) return this.server();
     if (this.shared) return this.temporal();
     const { embeddedRuns } = await import('../engine/socket.ts');
-    return embeddedRuns(this.env, config && { config, contexts, files: this.files }, this.#options.onNotice, signal);
+    return embeddedRuns(this.env, clusters && { ...clusters, files: this.files }, this.#options.onNotice, signal);
   }
 
   async temporal(): Promise<TemporalRuns> {
@@ -170,7 +175,7 @@ export class ClientContext {
     );
   }
 
-  /** The caller's own cluster, or undefined where only the worker knows which one the request means. */
+  /** The caller's own cluster, or undefined where only the worker or a cloud knows which one the request means. */
   configFor(request: Request): ClusterConfig | undefined {
     const { profile, cloudProfile } = request;
     const { context: ofFirstStep } = homeOf(request);
@@ -178,9 +183,16 @@ export class ClientContext {
     if (!this.shared) {
       const named = Object.entries({ profile, cloudProfile }).find(([, name]) => name && name !== 'default');
       if (named) throw needsSharedTemporal(named[0]);
-      return this.localConfig(ofFirstStep ?? context);
     }
-    return this.configBesideWorkers(profile, context);
+    if (isCloudCluster(request.target)) return void this.#checkNoClusterChosen(request.target.type);
+    return this.shared ? this.configBesideWorkers(profile, context) : this.localConfig(ofFirstStep ?? context);
+  }
+
+  /** The caller may believe that these flags choose the cluster, or limit the run's rights. A server's are for other requests. */
+  #checkNoClusterChosen(type: string): void {
+    const { kubeconfig, context, keepContext } = this.#options;
+    const chosen = this.actingAs || (!keepContext && ((kubeconfig && '--kubeconfig') || (context && '--context')));
+    if (chosen) throw new InputError(`${chosen} does not go with ${type}, which reaches its cluster through the cloud`);
   }
 
   /** On a shared Temporal or a server: the caller's own cluster, or undefined if the cluster is left to the workers. */

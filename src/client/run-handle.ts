@@ -162,10 +162,9 @@ export class RunHandle {
     this.#context.checkImpersonationApplies();
     const context = this.#context;
     const snapshot = await this.snapshot();
-    const runs = await context.runs(
-      context.configForResume(snapshot.cluster.name),
-      context.contextsForResume(snapshot),
-    );
+    const { name, isTarget } = snapshot.cluster;
+    const config = isTarget ? undefined : context.configForResume(name);
+    const runs = await context.runs({ config, contexts: context.contextsForResume(snapshot) });
     await runs.steer(this.#decision('resume'));
   }
 

@@ -35,6 +35,8 @@ async function diagnoseNow(
   const notes = (status.progress ?? []).map(
     ({ step, waitingFor }) => `${step}${waitingFor ? `: waiting for ${waitingFor}` : ''}, within its grace period.`,
   );
+  // No kubeconfig or profile stands for its cluster.
+  if (cluster.isTarget) return { blockers: [], notes };
   const question = { ...options, awaited: awaitedBy(status) };
   try {
     const config = client.shared

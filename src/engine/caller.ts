@@ -4,13 +4,16 @@ import type { ClusterConfig, Env } from '../kube/kubeconfig.ts';
 
 /** The credentials of one command. They cross the engine's socket and then stay in its memory. */
 export interface Caller {
-  config: ClusterConfig;
+  /** Absent for a run whose target is itself the cluster, and which needs only cloud credentials. */
+  config?: ClusterConfig;
   /** The contexts that the steps of a sequence name. */
   contexts?: ClusterConfig[];
   env: Env;
   /** Cloud credential files, by flag name. */
   files: Record<string, string>;
 }
+
+export type ClusterCaller = Caller & { config: ClusterConfig };
 
 const PATH_NAME = /(_FILE|_DIR|_CREDENTIALS|_CA_BUNDLE|_CA_CERTS)$/;
 const CONNECTION = /^((HTTPS?|NO)_PROXY|WINDDOWN_(CONCURRENCY|WATCH_CACHE|REQUEST_TIMEOUT|SERVICE_ACCOUNT_DIR))$/i;
@@ -32,7 +35,7 @@ export function withAbsolutePaths(env: Env): Env {
 }
 
 /** What of the environment bears on the connection to the cluster. A plugin may read any of it. */
-export const clusterEnv = ({ config, env }: Pick<Caller, 'config' | 'env'>): Env =>
+export const clusterEnv = ({ config, env }: Pick<ClusterCaller, 'config' | 'env'>): Env =>
   config.user.exec ? env : only(env, (name) => CONNECTION.test(name));
 
 /** The variables that are known to hold no secret, and so may be written to disk. */
@@ -48,5 +51,5 @@ export function withheldNames({ config, env }: Caller): { cluster: string[]; clo
   const withheld = Object.keys(env).filter((name) => env[name] && !(name in stored));
   const cloud = withheld.filter((name) => CLOUD_VARIABLE.test(name) || CONNECTION.test(name));
   const forPlugin = withheld.filter((name) => cloud.includes(name) || LOOKS_LIKE_IDENTITY.test(name));
-  return { cluster: config.user.exec ? forPlugin : cloud.filter((name) => CONNECTION.test(name)), cloud };
+  return { cluster: config?.user.exec ? forPlugin : cloud.filter((name) => CONNECTION.test(name)), cloud };
 }

@@ -1,7 +1,7 @@
 import type { Access } from '../activities/runtime/environment.ts';
 import type { ClusterConfig, Env } from '../kube/kubeconfig.ts';
 import { shortHash } from '../model/hash.ts';
-import type { Caller } from './caller.ts';
+import type { ClusterCaller } from './caller.ts';
 import type { CredentialStore } from './credential-store.ts';
 
 const keyOf = (run: string, context: string): string => `${run}.${shortHash(context)}`;
@@ -14,7 +14,7 @@ export class ContextCredentials {
     this.#store = store;
   }
 
-  grant(run: string, caller: Caller, context = caller.config.context): void {
+  grant(run: string, caller: ClusterCaller, context = caller.config.context): void {
     this.#store.grant(keyOf(run, context), caller);
   }
 

@@ -10,7 +10,7 @@ import { type ClusterConfig, type Env, impersonate, isProcessPath, loadClusterCo
 import { identityOf, loginOf } from '../kube/oidc-login.ts';
 import { BlockedError } from '../model/errors.ts';
 import { CREDENTIALS_LOST } from '../model/run.ts';
-import { type Caller, clusterEnv, storableEnv, withheldNames } from './caller.ts';
+import { type Caller, type ClusterCaller, clusterEnv, storableEnv, withheldNames } from './caller.ts';
 import { writePrivate } from './home.ts';
 
 /** The engine's own record of a run, which nobody can change through Temporal's port. */
@@ -27,9 +27,10 @@ type Standing = z.infer<typeof Standing>;
 /** Where a run's credentials are, and how to recognise them. It holds no secret. */
 const Stored = z.object({
   paths: z.array(z.string()),
-  context: z.string(),
+  context: z.string().optional(),
   impersonation: Impersonation.optional(),
-  configMac: z.string(),
+  /** Absent if the run uses no kubeconfig. */
+  configMac: z.string().optional(),
   env: z.record(z.string(), z.string().optional()),
   files: z.record(z.string(), z.string()),
   withheld: z.record(z.enum(['cluster', 'cloud']), z.object({ names: z.array(z.string()), mac: z.string() })),
@@ -72,7 +73,7 @@ export class CredentialStore {
     return [...this.#byRun.keys()];
   }
 
-  connect(caller: Pick<Caller, 'config' | 'env'>): Kube {
+  connect(caller: Pick<ClusterCaller, 'config' | 'env'>): Kube {
     const env = clusterEnv(caller);
     const key = this.#mac([caller.config, Object.entries(env).sort()]);
     const kube = this.#connections.get(key) ?? Kube.connect(caller.config, env);
@@ -85,10 +86,10 @@ export class CredentialStore {
     const { cluster, cloud } = withheldNames(caller);
     const stored: Stored = {
       standing: this.standingOf(run),
-      paths: config.paths,
-      context: config.context,
-      impersonation: config.impersonation,
-      configMac: this.#configMac(config),
+      paths: config?.paths ?? [],
+      context: config?.context,
+      impersonation: config?.impersonation,
+      configMac: config && this.#configMac(config),
       env: storableEnv(env),
       files: { ...this.#byRun.get(run)?.files, ...caller.files },
       withheld: {
@@ -145,7 +146,8 @@ export class CredentialStore {
   isIncomplete(run: string): boolean {
     const grant = this.#byRun.get(run);
     return (
-      !grant?.config ||
+      !grant ||
+      (!!grant.configMac && !grant.config) ||
       Object.values(grant.withheld).some(({ names }) => names.some((name) => !(name in grant.secrets)))
     );
   }
@@ -160,18 +162,20 @@ export class CredentialStore {
       });
     const grant = this.#byRun.get(run);
     if (!grant) throw lost(`a readable ${this.#path(run)}`);
-    if (!grant.config) throw lost('the kubeconfig as it was when this run began');
     const envFor = (use: 'cluster' | 'cloud'): Env => {
       const missing = grant.withheld[use].names.filter((name) => !(name in grant.secrets));
       if (missing.length > 0) throw lost(missing.join(', '));
       return { ...grant.env, ...grant.secrets };
     };
-    const kube = this.connect({ config: grant.config, env: envFor('cluster') });
+    const kube = (): Kube => {
+      if (!grant.config) throw lost('the kubeconfig as it was when this run began');
+      return this.connect({ config: grant.config, env: envFor('cluster') });
+    };
     return { kube, cloud: () => ({ env: envFor('cloud'), files: grant.files }) };
   }
 
   #reload({ paths, context, impersonation, configMac, env }: Stored): ClusterConfig | undefined {
-    if (paths.some(isProcessPath)) return undefined;
+    if (!configMac || paths.some(isProcessPath)) return undefined;
     try {
       const loaded = loadClusterConfig(paths.length > 0 ? { context } : {}, {
         ...env,
@@ -195,7 +199,7 @@ export class CredentialStore {
   }
 
   /** The MAC that an earlier release stored covers an OIDC login's tokens too. */
-  #isSame(config: ClusterConfig, mac: string): boolean {
+  #isSame(config: ClusterConfig, mac: string | undefined): boolean {
     return mac === this.#configMac(config) || mac === this.#mac([config.cluster, config.user]);
   }
 

@@ -17,13 +17,14 @@ import { isFinal, PHASES } from '../model/phase.ts';
 import type { ClusterInfo } from '../model/plan.ts';
 import type { Request } from '../model/request.ts';
 import type { Decision, RunRef } from '../model/run.ts';
+import { firstLocateCluster, identityOf } from '../targets/cloud-cluster.ts';
 import { describeTarget, kindAliasesIn } from '../targets/identity.ts';
 import { listRequests } from '../targets/sequences.ts';
 import type { Execution } from '../temporal/payload-store.ts';
 import type { Snapshot, Started, StartOptions } from '../temporal/runs.ts';
 import type { TemporalRuns } from '../temporal/temporal-runs.ts';
 import { startTimer } from '../temporal/undo-runs.ts';
-import type { Caller } from './caller.ts';
+import type { Caller, ClusterCaller } from './caller.ts';
 import type { ContextCredentials } from './context-credentials.ts';
 import type { CredentialStore } from './credential-store.ts';
 import type { EngineCall } from './protocol.ts';
@@ -145,9 +146,10 @@ export class EmbeddedRuns {
   }
 
   async #start(request: Request, options: StartOptions, caller: Caller): Promise<Started> {
-    const clusterIdentity = await this.#credentialStore
-      .connect(caller)
-      .firstClusterIdentity(kindAliasesIn(request.target));
+    const { config: own, env } = caller;
+    const clusterIdentity = own
+      ? await this.#credentialStore.connect({ config: own, env }).firstClusterIdentity(kindAliasesIn(request.target))
+      : identityOf(await firstLocateCluster(request.target, caller));
     await this.#checkContexts(request, caller);
     let name = '';
     try {
@@ -189,7 +191,7 @@ export class EmbeddedRuns {
   async #checkSameIdentity(run: string, { config }: Caller): Promise<void> {
     const owner = this.#credentialStore.runs.includes(run) ? run : (await this.#runs.poll(run, 0)).partOf?.run;
     const impersonation = this.#credentialStore.impersonationOf(owner ?? run);
-    const [ofRun, ofCaller] = [describeImpersonation(impersonation), describeImpersonation(config.impersonation)];
+    const [ofRun, ofCaller] = [describeImpersonation(impersonation), describeImpersonation(config?.impersonation)];
     if (!impersonation || ofRun === ofCaller) return;
     const difference = `it has ${ofRun || 'no --as'}, but this request has ${ofCaller || 'no --as'}`;
     throw new ConflictError(
@@ -234,10 +236,16 @@ export class EmbeddedRuns {
   async #handOver({ run }: Decision, offered: Caller): Promise<void> {
     const { phase, blockers, cluster, partOf } = await this.#runs.poll(run, 0);
     if (isFinal(phase) || !blockers.some((blocker) => hasCause(blocker, ...NEEDS_CREDENTIALS))) return;
+    // Each of its steps checks that cloud credentials reach the right account.
+    if (cluster.isTarget) return this.#credentialStore.grant(run, { ...offered, config: undefined });
+    if (!offered.config) return;
     const owner = partOf?.run ?? run;
     // A `resume` that leaves out --as must not widen the rights of a run that was started with it.
     const impersonation = offered.config.impersonation ?? this.#credentialStore.impersonationOf(owner);
-    const callerWith = (config: ClusterConfig): Caller => ({ ...offered, config: impersonate(config, impersonation) });
+    const callerWith = (config: ClusterConfig): ClusterCaller => ({
+      ...offered,
+      config: impersonate(config, impersonation),
+    });
     const caller = callerWith(offered.config);
     await this.#checkCluster(caller, cluster);
     const { sequence: steps = [] } = offered.contexts?.length ? await this.#runs.status(run) : {};
@@ -250,7 +258,7 @@ export class EmbeddedRuns {
     else this.#credentialStore.grant(owner, caller);
   }
 
-  async #checkCluster(caller: Caller, cluster: ClusterInfo): Promise<void> {
+  async #checkCluster(caller: ClusterCaller, cluster: ClusterInfo): Promise<void> {
     try {
       await this.#credentialStore.connect(caller).expect(cluster);
     } catch (error) {

@@ -178,6 +178,7 @@ export class Credentials {
     const headers = { ...options.headers, ...impersonationHeaders(user) } as Proof['headers'];
     if (options.auth) headers.Authorization = `Basic ${Buffer.from(options.auth).toString('base64')}`;
     if (user.tokenFile) headers.Authorization = `Bearer ${await readToken(user.tokenFile)}`;
+    if (user.tokenSource) headers.Authorization = `Bearer ${await user.tokenSource()}`;
     if (this.#oidc) headers.Authorization = `Bearer ${await this.#oidc.idToken()}`;
     noteSecret(String(headers.Authorization ?? '').split(' ')[1]);
     const { ca, cert, key, rejectUnauthorized = true, servername } = options;

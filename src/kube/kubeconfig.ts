@@ -85,7 +85,8 @@ export interface ClusterConfig {
   context: string;
   namespace: string;
   cluster: Entries['cluster'];
-  user: Entries['user'];
+  /** No file gives a `tokenSource`. It is asked every few seconds, and must answer with a token that is still valid. */
+  user: Entries['user'] & { tokenSource?(): Promise<string> };
   /** Where refreshed tokens are saved. */
   userSource?: EntrySource;
   /** What the caller has asked for. It has been applied to `user`. */

@@ -22,6 +22,7 @@ import type {
 } from './run.ts';
 import type { OpenStep, StepReports } from './sequence.ts';
 import type { Step } from './steps.ts';
+import type { Target } from './targets.ts';
 
 export interface StateCall
   extends Pick<
@@ -185,6 +186,8 @@ export type Activities = Record<Step['type'], (call: StepCall) => Promise<StepRe
       profile?: string;
       spellings: string[];
       expected?: CallerCluster;
+      /** In place of a profile: a target that is a cluster, and the credentials with which to find it. */
+      inCloud?: { target: Target; cloudProfile?: string };
     }): Promise<ClusterIdentity | { refusals: Blocker[] }>;
     diagnose(call: DiagnosisCall): Promise<Explanation | { refusals: Blocker[] }>;
     plan(call: {

@@ -21,6 +21,10 @@ export const ClusterInfo = z.object({
   profile: z.string().optional(),
   /** Where names without a namespace are looked up. */
   namespace: z.string(),
+  /** The run destroys this cluster, and reaches it with cloud credentials. `id` and `name` are then the cloud's. */
+  isTarget: z.boolean().optional(),
+  /** With `isTarget`, this tells the cluster from a later one with its name. It is absent if the cluster was gone. */
+  createdAt: z.string().optional(),
 });
 export type ClusterInfo = z.infer<typeof ClusterInfo>;
 
@@ -277,7 +281,15 @@ export const ExecutionPlan = Plan.omit({ overrides: true, dataLoss: true }).exte
   objects: z.array(Entry),
   steps: z.array(Step),
   events: z.array(PlannedEvent),
-  cleanups: z.array(z.object({ provider: z.string(), scope: z.json(), account: z.string() })),
+  cleanups: z.array(
+    z.object({
+      provider: z.string(),
+      scope: z.json(),
+      account: z.string(),
+      /** More fields of its scope, which were read from the objects. Re-plans update them, and no digest covers them. */
+      findings: z.record(z.string(), z.json()).optional(),
+    }),
+  ),
   /** The target is asked again whenever the run plans again. */
   live: z.boolean(),
   /** What the target needs in order to answer once its root is gone. */

@@ -131,7 +131,7 @@ export interface PlanHead extends RecordedInputs {
   footprint?: Footprint;
   /** For the run's summary. */
   namespaces?: string[];
-  /** Replaces the run's, once it has `idAtWorker`. */
+  /** Replaces the run's, once it has `idAtWorker`, or if it is the target. */
   cluster?: ClusterInfo;
   /** For a sequence, in place of `steps`. */
   sequence?: SequenceState;

@@ -1,7 +1,7 @@
 // The plan and the receipt of a run with one target.
 
 import { cloudKey } from './cloud.ts';
-import { isSettled, MARK, type Outcome, toOutcome } from './outcomes.ts';
+import { isGone, isSettled, MARK, type Outcome, toOutcome } from './outcomes.ts';
 import { type Entry, type ExecutionPlan, type Plan, type PlannedCloudResource, PlannedObject } from './plan.ts';
 import { dataLossIn, overridesOf } from './plan-hazards.ts';
 import type { Status } from './receipt.ts';
@@ -56,10 +56,13 @@ function cloudOutcomes(resources: PlannedCloudResource[], state: RunState): Stat
 
 export function toSingleStatus(state: RunState, executionPlan: ExecutionPlan | undefined): Status {
   const { summary, outcomes, lateCloud } = state;
+  const reasonOf = (entry: Entry, mark: string | undefined): string => {
+    if (entry.action === 'keep' && isGone(mark) && summary.cluster.isTarget) return 'it went with the cluster';
+    return executionPlan && summary.phase === 'succeeded' ? reasonAfterRun(entry, executionPlan.cluster) : entry.reason;
+  };
   const objects: Status['objects'] = (executionPlan?.objects ?? []).map((entry, at) => ({
     ...toPlannedObject(entry),
-    reason:
-      executionPlan && summary.phase === 'succeeded' ? reasonAfterRun(entry, executionPlan.cluster) : entry.reason,
+    reason: reasonOf(entry, outcomes[at]),
     outcome: outcomeOf(entry, outcomes[at], state),
   }));
   const absent = (executionPlan?.absent ?? []).map((name) => ({ ...name, outcome: 'absent' as const }));

@@ -31,6 +31,8 @@ export const TIER = {
   records: 105,
   recordHolders: 110,
   verify: 200,
+  /** The cleanups of a run that destroys its own cluster. */
+  afterCluster: 205,
   actions: 210,
   /** The `goneTier` of a root that its operator keeps on purpose. The run waits neither for it nor for what it owns. */
   afterRun: 300,

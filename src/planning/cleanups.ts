@@ -2,7 +2,7 @@ import type { CleanupSession, Leftovers } from '../clouds/cleanup.ts';
 import type { OpenCleanup } from '../clouds/open.ts';
 import { badField, InputError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
-import type { ExecutionPlan } from '../model/plan.ts';
+import type { Entry, ExecutionPlan } from '../model/plan.ts';
 import { redact } from '../model/secrets.ts';
 import { cleanupStepId } from '../model/single-views.ts';
 import { type StepOf, TIER } from '../model/steps.ts';
@@ -34,11 +34,12 @@ function stepsOf(
   provider: string,
   { stages, action }: CleanupSession,
   gracePeriodMs: number | undefined,
+  tier: number,
 ): CleanupStep[] {
   const step = (stage: string | undefined, after: string[]): CleanupStep => ({
     id: cleanupStepId(provider, stage),
     type: 'cleanup',
-    tier: action ? TIER.actions : TIER.cleanup,
+    tier: action ? TIER.actions : tier,
     summary: stage ? `Clean up ${provider}: ${stage}` : `Confirm that nothing is left in ${provider}`,
     gracePeriodMs,
     provider,
@@ -73,19 +74,44 @@ function notesOnOrder(listed: CleanupStep[]): string[] {
   );
 }
 
+/** What a cleanup is opened with. */
+export const withFindings = (scope: unknown, findings: object | undefined): unknown =>
+  findings ? { ...(scope as object), ...findings } : scope;
+
+/** A plan's cleanups, with the findings that its target gives now. */
+export function updateFindings(
+  { cleanups, objects }: ExecutionPlan,
+  wanted: WantedCleanup[] = [],
+): Planned['cleanups'] {
+  return cleanups.map((cleanup) => {
+    const findings = wanted.find(({ provider }) => provider === cleanup.provider)?.findings?.(objects);
+    return findings ? { ...cleanup, findings } : cleanup;
+  });
+}
+
+interface CleanupPlanning {
+  checkPermissions: boolean;
+  silenceMs: number;
+  /** The tier of those that are not actions. */
+  tier: number;
+  /** For those that have findings. */
+  objects: Entry[];
+}
+
 /** Checks each cleanup's credentials, and lists what it would remove. */
 export async function planCleanups(
   wanted: WantedCleanup[],
   open: OpenCleanup,
-  { checkPermissions, silenceMs }: { checkPermissions: boolean; silenceMs: number },
+  { checkPermissions, silenceMs, tier, objects }: CleanupPlanning,
 ): Promise<Planned> {
   const planned: Planned = { cleanups: [], cloud: [], steps: [], notes: [], foundAny: false };
   const stepsByCleanup: CleanupStep[][] = [];
-  for (const { provider, scope, planningScope, gracePeriodMs } of wanted) {
+  for (const { provider, scope, planningScope, gracePeriodMs, findings: findingsFrom } of wanted) {
     if (planned.cleanups.some((other) => other.provider === provider)) {
       throw badField('cleanups', `${provider} is named twice`);
     }
-    const session = await open(provider, planningScope ?? scope, silenceMs);
+    const findings = findingsFrom?.(objects);
+    const session = await open(provider, withFindings(planningScope ?? scope, findings), silenceMs);
     try {
       const found = await Promise.all(session.stages.map(({ name }) => session.discover(name, [])));
       if (checkPermissions) await session.checkPermissions?.(found.flat());
@@ -93,8 +119,8 @@ export async function planCleanups(
       planned.notes.push(...notesOn(provider, leftovers).map(redact));
       planned.foundAny ||= found.flat().length + leftovers.resources.length > 0;
       planned.cloud = planned.cloud.concat(found.flat().map((resource) => ({ ...resource, provider })));
-      planned.cleanups.push({ provider, scope, account: session.account });
-      stepsByCleanup.push(stepsOf(provider, session, gracePeriodMs));
+      planned.cleanups.push({ provider, scope, account: session.account, ...(findings && { findings }) });
+      stepsByCleanup.push(stepsOf(provider, session, gracePeriodMs, tier));
     } finally {
       session.close?.();
     }

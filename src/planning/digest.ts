@@ -19,7 +19,7 @@ export function digestOf(
   const knowledge = integrations ? [integrationsHash(integrations)] : [];
   return shortHash([
     identify(request, cluster, kinds).scope,
-    cleanups,
+    cleanups.map(({ findings: _, ...cleanup }) => cleanup),
     decisions.sort(),
     cloudData.sort(),
     ...knowledge,

@@ -6,7 +6,7 @@ import { someOf } from '../model/text.ts';
 import type { Predecessor } from './replan/leftovers.ts';
 import type { Scope } from './targets/scope.ts';
 
-type Found = Pick<ExecutionPlan, 'request' | 'target' | 'cloud'>;
+type Found = Pick<ExecutionPlan, 'request' | 'target' | 'cloud' | 'notes'>;
 
 /** An earlier run for the same target found something and began, so the target's name is not misspelt. */
 function explainsAbsence({ playbook: executionPlan }: Predecessor): boolean {
@@ -40,8 +40,13 @@ export const mustExistRefusal = (absence: string): Blocker => ({
   fix: CHECK,
 });
 
-/** Throws BlockedError if the target is absent although the request has `mustExist`, or cleanups that depend on it. */
+/** Throws BlockedError if the target is absent although it refuses that, or the request has `mustExist` or cleanups. */
 export function checkExistence(found: Found, scope: Scope, predecessor: Predecessor | undefined): void {
+  if (scope.absenceRefusal && absenceOf(found, scope, predecessor)) {
+    // The notes name what stays in a cloud, and no plan will be shown.
+    const because = found.notes.map((message): Blocker => ({ cause: 'left-behind', message, fix: '' }));
+    throw new BlockedError({ ...scope.absenceRefusal, ...(because.length > 0 && { because }) });
+  }
   const { mustExist, cleanups } = found.request;
   const absence = (mustExist || cleanups.length > 0) && absenceOf(found, scope, predecessor);
   if (!absence) return;

@@ -5,30 +5,35 @@ import type { ClusterConfig } from '../kube/kubeconfig.ts';
 import { withCluster } from '../kube/session.ts';
 import type { ExecutionPlan } from '../model/plan.ts';
 import type { Request } from '../model/request.ts';
+import { firstLocateCluster } from '../targets/cloud-cluster.ts';
+import { connectForPlan } from './cloud-cluster.ts';
 import { makePlan, type Planning } from './plan.ts';
 import type { FindingsByStep } from './recording/facts.ts';
 import { planSequence, type Reached, type StepAccess } from './sequence/plan-sequence.ts';
 
 type LocalOptions = Pick<Planning, 'checkPermissions' | 'limits'> & { findings?: FindingsByStep };
 
-export function planLocally(
+/** `config` is absent for a target that is itself the cluster. */
+export async function planLocally(
   request: Request,
-  config: ClusterConfig,
+  config: ClusterConfig | undefined,
   credentials: CloudCredentials,
   { checkPermissions, limits, findings }: LocalOptions,
 ): Promise<ExecutionPlan> {
-  return withCluster(config, credentials.env, async (kube, { cluster }) => {
-    const openCleanup = cleanupOpener(kube, CLOUDS, () => credentials);
-    return makePlan(request, {
+  const planOn = (kube: Kube, found: Pick<Planning, 'cluster' | 'inCloud'>): Promise<ExecutionPlan> =>
+    makePlan(request, {
       kube,
-      cluster,
+      ...found,
       catalog: kube.knownCatalog,
-      openCleanup,
+      openCleanup: cleanupOpener(kube, CLOUDS, () => credentials),
       checkPermissions,
       limits,
       onObserved: (observed) => findings?.set(undefined, { observed }),
     });
-  });
+  if (config) return withCluster(config, credentials.env, (kube, { cluster }) => planOn(kube, { cluster }));
+  const located = await firstLocateCluster(request.target, credentials);
+  const { kube, inCloud, close } = await connectForPlan(located, credentials.env, new AbortController().signal);
+  return planOn(kube, { cluster: located.info, inCloud }).finally(close);
 }
 
 /** `contexts` holds the kubeconfig contexts that the steps name. */

@@ -10,12 +10,13 @@ import { BlockedError, badField } from '../model/errors.ts';
 import { addClusterToFixes } from '../model/fix.ts';
 import type { UserIntegration } from '../model/integration.ts';
 import { MARK } from '../model/outcomes.ts';
-import type { ClusterInfo, ExecutionPlan } from '../model/plan.ts';
+import type { ClusterInfo, Entry, ExecutionPlan } from '../model/plan.ts';
 import type { PlanLimits } from '../model/policy.ts';
 import { DEFAULT_GRACE_PERIOD, type Request } from '../model/request.ts';
+import { TIER } from '../model/steps.ts';
 import { describeTarget, kindAliasesIn } from '../targets/identity.ts';
 import { overridesOfTarget, typesWhere } from '../targets/index.ts';
-import { assemble, checkObjectLimit } from './assemble.ts';
+import { assemble, checkObjectLimit, draftEntries } from './assemble.ts';
 import { planCleanups } from './cleanups.ts';
 import type { Facts } from './context.ts';
 import { absenceUnderMustExist, checkExistence } from './existence.ts';
@@ -34,6 +35,7 @@ import { findLeftovers, formerOwnersOf, inheritedFrom, type Predecessor, stillGo
 import { resolveKeepFlags } from './rules/keep-flag.ts';
 import { scopeOf } from './targets/index.ts';
 import { checkPin } from './targets/pin.ts';
+import type { ClusterInCloud } from './targets/scope.ts';
 import { checkUnlistedStorage } from './undo/unlisted-storage.ts';
 import { prefetchBindings } from './uninstall/read.ts';
 import { checkUninstallFlags, withUninstalls } from './uninstall/widen.ts';
@@ -41,6 +43,8 @@ import { checkUninstallFlags, withUninstalls } from './uninstall/widen.ts';
 export interface Planning {
   kube: Kube;
   cluster: ClusterInfo;
+  /** For a target that is itself the cluster. */
+  inCloud?: ClusterInCloud;
   /** Set if discovery has only just been read. */
   catalog?: Catalog;
   openCleanup: OpenCleanup;
@@ -73,7 +77,7 @@ export async function makePlanWithFacts(request: Request, planning: Planning): P
 }
 
 async function planWith(reader: Reader, request: Request, planning: Planning): Promise<Planned> {
-  const { cluster, predecessor } = planning;
+  const { cluster, inCloud, predecessor } = planning;
   const added = [...(planning.integrations ?? []), ...(request.integrations ?? [])];
   // The plan stores them, so that a re-plan on any worker works with the same knowledge.
   const integrations = added.length > 0 ? added : undefined;
@@ -81,7 +85,7 @@ async function planWith(reader: Reader, request: Request, planning: Planning): P
   checkUninstallFlags(request);
   const keepFlags = resolveKeepFlags(request.keep, reader.catalog, true);
   const [scope, admission] = await Promise.all([
-    scopeOf({ reader, request, cluster, knowledge }),
+    scopeOf({ reader, request, cluster, knowledge, inCloud }),
     planning.checkPermissions ? readAdmissionConfig(reader) : undefined,
   ]);
   checkPin(request, scope);
@@ -104,12 +108,17 @@ async function planWith(reader: Reader, request: Request, planning: Planning): P
   const before = { ...FIRST_PLAN, inherited: predecessor && inheritedFrom(predecessor), emptiedFirst };
   const observeWith = (more: Item[]): Promise<Graph> =>
     observe(reader, [...seeds, ...leftovers, ...more], before, knowledge);
-  const [graph, { foundAny, ...cleanups }] = await Promise.all([
-    observeWith([]),
+  const planCleanupsFor = (objects: Entry[]): ReturnType<typeof planCleanups> =>
     planCleanups([...(scope.cleanups ?? []), ...requested], planning.openCleanup, {
       checkPermissions: planning.checkPermissions,
       silenceMs: toMs(request.gracePeriod ?? DEFAULT_GRACE_PERIOD),
-    }),
+      tier: cluster.isTarget ? TIER.afterCluster : TIER.cleanup,
+      objects,
+    });
+  const [graph, earlyCleanups] = await Promise.all([
+    observeWith([]),
+    // A cleanup with findings has to wait for the rules.
+    scope.cleanups?.some(({ findings }) => findings) ? undefined : planCleanupsFor([]),
     prefetchBindings(reader, seeds),
   ]);
 
@@ -129,6 +138,7 @@ async function planWith(reader: Reader, request: Request, planning: Planning): P
     leftovers,
   };
   const facts = await withUninstalls(reader, observed, observeWith);
+  const { foundAny, ...cleanups } = earlyCleanups ?? (await planCleanupsFor(draftEntries(facts)));
   const { absent = [], notes = [], events = [], live = false, memory, stuckHint, steps = [] } = facts.scope;
   const target = describeTarget(request.target, cluster);
   const kinds = reader.catalog.resolveAll(kindAliasesIn(request.target));
@@ -137,7 +147,7 @@ async function planWith(reader: Reader, request: Request, planning: Planning): P
     cluster,
     kinds,
     target,
-    targetOverrides: overridesOfTarget(request.target),
+    targetOverrides: overridesOfTarget(request.target, request),
     absent,
     events,
     live,

@@ -2,11 +2,13 @@
 // builds its schema and imports its planner only when asked.
 
 import type * as z from 'zod';
+import type { CloudCredentials } from '../clouds/open.ts';
 import type { Item } from '../kube/item.ts';
 import type { Env } from '../kube/kubeconfig.ts';
 import type { Reader } from '../kube/reader.ts';
 import type { Kinds } from '../model/kind-aliases.ts';
-import type { SafetyOption } from '../model/plan.ts';
+import type { ClusterInfo, SafetyOption } from '../model/plan.ts';
+import type { Request } from '../model/request.ts';
 import type { Target } from '../model/targets.ts';
 import type { TargetPlanner } from '../planning/targets/scope.ts';
 
@@ -21,11 +23,19 @@ export interface TargetDescriptor<Schema extends SchemaFactory = SchemaFactory, 
   /** A strict object. The order of its keys enters digests, so add new keys at the end, and give them no default. */
   schema: Schema;
   loadPlanner(): Promise<TargetPlanner<Parsed>>;
+  /**
+   * For a target that is a whole cluster: finds it with the run's cloud credentials, in place of a kubeconfig or a
+   * profile. Its cleanups follow the last check of its objects, and from then on the run leaves the API server alone.
+   */
+  loadClusterLocator?(): Promise<ClusterLocator<Parsed>>;
   identify(target: Parsed, context: IdentityContext): TargetIdentity;
   /** A few words for plans and lists of runs. `namespace` is the target's own, or else the default one. */
   describe(target: Parsed, namespace: string): string;
-  /** The fields, apart from `noHooks`, that are set and override a safety rule. Every view of a plan shows them first. */
-  overrides?(target: Parsed): SafetyOption[];
+  /**
+   * The fields, apart from `noHooks`, that are set and override a safety rule. Every view of a plan shows them first.
+   * It may also list an option of the request, to say what else that permits with this target.
+   */
+  overrides?(target: Parsed, request: Request): SafetyOption[];
   /** Whether it needs cloud credentials, which an API token may be denied. */
   usesCloud: boolean;
   /** Whether its scope is the same whatever flags `replay --with` adds. Default: no. */
@@ -67,6 +77,22 @@ export type TargetNaming<Parsed> = Pick<
   'type' | 'identify' | 'describe' | 'kindAliases'
 > &
   Partial<Pick<TargetDescriptor<SchemaFactory, Parsed>, 'loadPlanner'>>;
+
+/** What a cloud says of a target's cluster, which need not exist. */
+export interface LocatedCluster {
+  /** `id` is the same whether or not it exists. `createdAt` is set if it does. */
+  info: Pick<ClusterInfo, 'id' | 'name' | 'server' | 'createdAt'>;
+  /** Absent if it has none. The certificate authority is in base64, as in a kubeconfig. */
+  apiServer?: { url: string; certificateAuthority: string; token(): Promise<string> };
+  /** For the target's planner. It is not stored. */
+  description: unknown;
+}
+
+export type ClusterLocator<Parsed> = (
+  target: Parsed,
+  credentials: CloudCredentials,
+  signal: AbortSignal,
+) => Promise<LocatedCluster>;
 
 export interface Search {
   /** Empty: everywhere. */

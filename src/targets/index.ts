@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { InputError } from '../model/errors.ts';
 import type { SafetyOption } from '../model/plan.ts';
+import type { Request } from '../model/request.ts';
 import type { Target } from '../model/targets.ts';
 import { cleanups } from '../planning/targets/cleanups/target.ts';
 import { each } from '../planning/targets/each/target.ts';
@@ -35,9 +36,9 @@ export function descriptorOf({ type }: Target): AnyDescriptor {
 }
 
 /** The safety options that a target sets. Every target that can delete a Namespace has `noHooks`, so none declares it. */
-export const overridesOfTarget = (target: Target): SafetyOption[] => [
+export const overridesOfTarget = (target: Target, request: Request): SafetyOption[] => [
   ...noHooksOverride(target),
-  ...(descriptorOf(target).overrides?.(target) ?? []),
+  ...(descriptorOf(target).overrides?.(target, request) ?? []),
 ];
 
 export const typesWhere = (test: (descriptor: AnyDescriptor) => unknown): string[] =>

@@ -3,7 +3,7 @@
 import type { Blocker } from '../model/blocker.ts';
 import { BlockedError } from '../model/errors.ts';
 import { HOLD } from '../model/markers.ts';
-import { grantsNamespace } from '../model/namespace-globs.ts';
+import { CLUSTER_SCOPE, grantsNamespace, SYSTEM_NAMESPACES } from '../model/namespace-globs.ts';
 import { requestOverrides } from '../model/plan-hazards.ts';
 import type { Policy } from '../model/policy.ts';
 import { DEFAULT_PROFILE, fieldOutside } from '../model/profiles.ts';
@@ -11,6 +11,7 @@ import type { Request } from '../model/request.ts';
 import { mayOverride } from '../model/run-access.ts';
 import type { ManifestObject, Target } from '../model/targets.ts';
 import { isUndo } from '../model/undo.ts';
+import { isCloudCluster } from './cloud-cluster.ts';
 import { overridesOfTarget } from './index.ts';
 import { sortedSet } from './parts.ts';
 import { profilesOf } from './profiles.ts';
@@ -24,6 +25,8 @@ export interface Violation {
 }
 
 function namedBy(target: Target): string[] {
+  // Every namespace goes with the cluster, even if the plan lists no object.
+  if (isCloudCluster(target)) return [CLUSTER_SCOPE, ...SYSTEM_NAMESPACES];
   if (target.type === 'namespace') return [target.name as string];
   const manifests = target.type === 'manifests' ? (target.objects as ManifestObject[]) : [];
   return [target, ...manifests].flatMap(({ namespace }) => namespace || []);
@@ -35,7 +38,7 @@ export const namespacesNamedBy = (request: Request): string[] =>
 
 function overridesIn(request: Request): string[] {
   const target = standInOf(request.target) ?? request.target;
-  const options = [...requestOverrides(request), ...overridesOfTarget(target)];
+  const options = [...requestOverrides(request), ...overridesOfTarget(target, request)];
   return sortedSet([
     ...options.map(({ option }) => option),
     // An integration can change what the safety rules find.

@@ -7,6 +7,7 @@ import type { Target } from '../model/targets.ts';
 import { clustersOfUndo } from '../model/undo.ts';
 import type { EachTarget } from '../planning/targets/each/schema.ts';
 import type { RequestStep, SequenceTarget } from '../planning/targets/sequence/schema.ts';
+import { isCloudCluster } from './cloud-cluster.ts';
 import { findDescriptor } from './index.ts';
 
 export type ListedStep = { step: string; stage: number } & (
@@ -96,4 +97,6 @@ export function checkDefaults(whole: Request): void {
   if (pin) throw badField('pin', 'names one object, so it belongs in a step of a sequence');
   if (listRequests(whole).some(({ request }) => request.pin?.notice))
     throw badField('pin.notice', 'is only for a run of its own: put a wait before the step');
+  const cluster = listRequests(whole).find(({ request }) => isCloudCluster(request.target));
+  if (cluster) throw badField('target', `step ${cluster.step} destroys a whole cluster, which needs a run of its own`);
 }

@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Activities } from '../model/activity-calls.ts';
 import type { Request } from '../model/request.ts';
 import type { ClusterIdentity } from '../model/run.ts';
+import { isCloudCluster } from '../targets/cloud-cluster.ts';
 import { kindAliasesIn } from '../targets/identity.ts';
 import { askWorker } from './ask-worker.ts';
 import type { Service } from './service.ts';
@@ -22,8 +23,9 @@ export function identityFromWorkers(service: Service): (request: Request) => Pro
     noDeleteOnFetchRejection: true,
     fetchMethod: (_key, _stale, { context }) => askWorker(service, 'identify', context),
   });
-  return async ({ profile, target }) => {
-    const question = { profile, spellings: kindAliasesIn(target) };
+  return async ({ profile, cloudProfile, target }) => {
+    const inCloud = isCloudCluster(target) ? { target, cloudProfile } : undefined;
+    const question = { profile, spellings: kindAliasesIn(target), inCloud };
     const key = JSON.stringify(question);
     const leftMs = answers.getRemainingTTL(key);
     // An answer that is getting old is renewed in the background, so that starts do not queue behind busy workers.

@@ -84,8 +84,9 @@ export function openProfiles(profiles: WorkerProfiles, env: Env): { access: Acce
     try {
       clusters.set(name, new ClusterProfile(name, choice, env));
     } catch (error) {
-      // A worker needs no cluster of its own if it has others.
-      const optional = name === DEFAULT_PROFILE && Object.keys(profiles.clusters ?? {}).some((each) => each !== name);
+      // A worker needs no cluster of its own if it has others, or clouds in which to find them.
+      const hasOthers = Object.keys(profiles.clusters ?? {}).some((each) => each !== name);
+      const optional = name === DEFAULT_PROFILE && (hasOthers || Object.keys(profiles.clouds ?? {}).length > 0);
       if (!(optional && error instanceof NoKubeconfigError))
         throw new InputError(`cluster profile "${name}": ${messageOf(error)}`);
     }
@@ -96,9 +97,11 @@ export function openProfiles(profiles: WorkerProfiles, env: Env): { access: Acce
     async access({ profile = DEFAULT_PROFILE, cloudProfile = DEFAULT_PROFILE, context }) {
       if (context) throw onlyEmbedded('context');
       const cloud = pick(clouds, 'cloudProfile', cloudProfile);
-      const cluster = pick(clusters, 'profile', profile);
-      const { trustedNamespaces } = cluster;
-      return { kube: cluster.current(), trustedNamespaces, cloud: () => ({ env: {}, files: {}, ...cloud }) };
+      return {
+        kube: () => pick(clusters, 'profile', profile).current(),
+        trustedNamespaces: clusters.get(profile)?.trustedNamespaces ?? [],
+        cloud: () => ({ env: {}, files: {}, ...cloud }),
+      };
     },
     async close() {
       await Promise.all([...clusters.values()].map((cluster) => cluster.close()));

@@ -14,7 +14,8 @@ import type { ReceiverSource } from '../notify/receivers.ts';
 import type { UndoStore } from '../undo/store.ts';
 
 export interface Access {
-  kube: Kube;
+  /** Throws if there are no credentials for a cluster. A run whose target is itself the cluster never asks. */
+  kube(): Kube;
   /** Throws if there are no cloud credentials, which matters only to a run that has a cleanup. */
   cloud(): CloudCredentials;
   /** Set on a shared worker: see `PlanLimits`. */

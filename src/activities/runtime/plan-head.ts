@@ -21,6 +21,7 @@ export async function toHead(
     const { id, type, summary, gracePeriodMs } = step;
     return { id, type, summary, gracePeriodMs, after: 'after' in step ? step.after : undefined };
   });
+  const { cluster } = executionPlan;
   const stored = await payloads.store(executionPlan, currentExecution());
   return {
     playbook: stored,
@@ -29,7 +30,7 @@ export async function toHead(
     outcomes,
     footprint: publishedFootprint(executionPlan),
     namespaces: namespacesOf(executionPlan),
-    cluster: executionPlan.cluster.idAtWorker ? executionPlan.cluster : undefined,
+    cluster: cluster.idAtWorker || cluster.isTarget ? cluster : undefined,
     plannerInput: planned && recordPlannerInput(planned),
   };
 }

@@ -5,8 +5,8 @@ import { type Beat, hasNews, type Recheck, type StepCall, type StepResult } from
 import type { Blocker } from '../../model/blocker.ts';
 import { restMsAfter } from '../../model/pace.ts';
 import { redactAll } from '../../model/secrets.ts';
+import { reachForProbes } from './cluster-access.ts';
 import type { Environment } from './environment.ts';
-import { currentExecution } from './execution.ts';
 import { isCheckWorthwhile } from './probes.ts';
 
 export const NOTHING_NEW = 'NothingNew';
@@ -52,9 +52,12 @@ export async function untilChanged(
 
   if (schedule && mayRest()) {
     // If the run has no credentials, the full check says so without sending anything.
-    const access = await environment.access(call.run, currentExecution()).catch(() => undefined);
-    const kube = access?.kube.until(AbortSignal.any([cancellationSignal, AbortSignal.timeout(PROBE_TIMEOUT_MS)]));
-    if (kube && !(await isCheckWorthwhile(kube, schedule, info.attempt - 1, restMs()))) throw nothingNew();
+    const reached = await reachForProbes(environment, call).catch(() => undefined);
+    if (reached) {
+      const kube = reached.kube.until(AbortSignal.any([cancellationSignal, AbortSignal.timeout(PROBE_TIMEOUT_MS)]));
+      if (!(await isCheckWorthwhile(kube, schedule, info.attempt - 1, restMs()).finally(reached.close)))
+        throw nothingNew();
+    }
   }
 
   const result = await check({ ...call, budgetSpentUntil: schedule?.dueAt }).catch((error: unknown) => {

@@ -43,6 +43,7 @@ export async function hasDeployedSince(kube: Kube, entries: Entry[], time: numbe
  * Applying an unchanged manifest leaves no trace, so a recreated object may be the only sign that the rest is in use again.
  */
 export async function findRedeployments(context: StepContext): Promise<Redeployment[]> {
+  if (!context.hasApiServer) return [];
   const { plannedAt = 0, approved } = context.call;
   const entries = context.entries((entry, mark) => isDeployedWork(entry) && (isPinned(entry) || !isSettled(mark)));
   const live = await readLive(context.kube, entries);

@@ -25,6 +25,8 @@ import { holdOverSequenceMax } from './sequence-max.ts';
 import { StepContext } from './step-context.ts';
 import type { StepDefinition } from './step-definition.ts';
 
+const CLUSTER_WENT_EARLY = 'Something else deleted the cluster before the run had emptied it.';
+
 async function emit(context: StepContext, { tier }: Step, when: 'start' | 'error', error?: unknown): Promise<void> {
   const causes = blockersOf(error)?.map(({ cause }) => cause);
   const due = context.executionPlan.events.filter(
@@ -59,6 +61,8 @@ function runStep<Type extends Step['type']>(
   const advance = async (): Promise<StepResult> => {
     context = await StepContext.open(environment, call);
     step = context.executionPlan.steps.find(({ id }) => id === call.step) as StepOf<Type>;
+    // The cluster has gone early, and has taken this step's objects along.
+    if (!context.hasApiServer && step.type !== 'cleanup') return { done: true, notes: [CLUSTER_WENT_EARLY] };
     const gated =
       effect === 'protects'
         ? undefined
@@ -97,7 +101,7 @@ function runStep<Type extends Step['type']>(
     return { ...(context?.answer(result) ?? result), ...recorded, schedule };
   };
   return heartbeating(
-    () => log.during(answer),
+    () => log.during(answer).finally(() => context?.close()),
     () => step && context && progressOf(context, step.summary),
   );
 }

@@ -10,12 +10,13 @@ import type { StateCall, StepResult } from '../../model/activity-calls.ts';
 import type { Blocker } from '../../model/blocker.ts';
 import { BlockedError } from '../../model/errors.ts';
 import { addClusterToFixes } from '../../model/fix.ts';
+import { isGone, markGone } from '../../model/outcomes.ts';
 import type { Entry, ExecutionPlan } from '../../model/plan.ts';
 import { kindKey, type Ref } from '../../model/ref.ts';
 import type { Findings, Observed } from '../../planning/recording/facts.ts';
 import { markOf, type ReplanOptions, replan } from '../../planning/replan/replan.ts';
 import { Saver } from '../undo/save.ts';
-import { reachCluster } from './cluster-access.ts';
+import { type Reached, reachForStep } from './cluster-access.ts';
 import type { Environment } from './environment.ts';
 import { currentExecution } from './execution.ts';
 import { Freshness } from './freshness.ts';
@@ -45,19 +46,18 @@ export class StepContext implements IntegrationStepContext {
   stuck: Ref[] = [];
   waitingFor: () => string | undefined = () => undefined;
 
-  private constructor(
-    environment: Environment,
-    call: StateCall,
-    executionPlan: ExecutionPlan,
-    kube: Kube,
-    open: OpenCleanup,
-  ) {
+  readonly #reached: Reached;
+
+  private constructor(environment: Environment, call: StateCall, executionPlan: ExecutionPlan, reached: Reached) {
     this.environment = environment;
     this.call = call;
     this.executionPlan = executionPlan;
-    this.kube = kube;
-    this.openCleanup = open;
+    this.#reached = reached;
+    this.kube = reached.kube;
+    this.openCleanup = reached.openCleanup;
     this.marks = [...call.outcomes];
+    if (reached.withoutApiServer === 'gone')
+      this.marks = this.marks.map((mark) => (isGone(mark) ? mark : markGone(mark, false)));
     this.freshness = new Freshness(call.look);
     this.saver = executionPlan.request.undoFor ? new Saver(environment, this) : undefined;
     // An earlier attempt may have changed things.
@@ -66,8 +66,16 @@ export class StepContext implements IntegrationStepContext {
 
   static async open(environment: Environment, call: StateCall): Promise<StepContext> {
     const executionPlan = await environment.payloads.open(call.playbook, currentExecution());
-    const { kube, openCleanup } = await reachCluster(environment, call.run, executionPlan.request.target);
-    return new StepContext(environment, call, executionPlan, kube, openCleanup);
+    return new StepContext(environment, call, executionPlan, await reachForStep(environment, call, executionPlan));
+  }
+
+  close(): void {
+    this.#reached.close();
+  }
+
+  /** False once a run that destroys its own cluster has finished with the objects, or they have gone with the cluster. */
+  get hasApiServer(): boolean {
+    return !this.#reached.withoutApiServer;
   }
 
   touched(): void {
@@ -84,6 +92,7 @@ export class StepContext implements IntegrationStepContext {
   }
 
   async lookAt(entries: IndexedEntry[]): Promise<void> {
+    if (!this.hasApiServer) return;
     const kinds = [...Map.groupBy(entries, kindKey).values()];
     await Promise.all(kinds.map((some) => sight(this.kube, some, (entry, now) => this.saw(entry, now))));
   }
@@ -96,6 +105,7 @@ export class StepContext implements IntegrationStepContext {
     options: ReplanOptions = {},
     revise: (outcomes: string) => boolean = () => false,
   ): Promise<StepResult | undefined> {
+    if (!this.hasApiServer) return undefined;
     const started = Date.now();
     let observed: Observed | undefined;
     const onObserved = (read: Observed): void => {
@@ -104,6 +114,7 @@ export class StepContext implements IntegrationStepContext {
     this.refused = undefined;
     const next = await replan(this.kube, this.executionPlan, this.marks.join(''), this.call.done, {
       ...options,
+      inCloud: this.#reached.inCloud,
       onObserved,
     }).catch((error: unknown) => {
       if (observed && error instanceof BlockedError) this.refused = { observed, refusals: error.blockers };

@@ -9,6 +9,7 @@ import { BlockedError } from '../../model/errors.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { DEFAULT_GRACE_PERIOD } from '../../model/request.ts';
 import { someOf } from '../../model/text.ts';
+import { withFindings } from '../../planning/cleanups.ts';
 import { knowledgeOf } from '../../planning/knowledge/knowledge.ts';
 import { scopeOf } from '../../planning/targets/index.ts';
 import { asLate } from '../runtime/late-cloud.ts';
@@ -128,8 +129,10 @@ async function recheckTarget({ kube, executionPlan }: StepContext): Promise<void
 /** Runs one stage of a cleanup, or its last scan, which also removes whatever it finds. */
 export const cleanup: StepHandler<'cleanup'> = async (context, { provider, stage }, call) => {
   const planned = context.executionPlan.cleanups.find((each) => each.provider === provider);
-  if (call.entriesAtInterruption !== undefined && isCloud(provider)) await recheckTarget(context);
-  const session = await context.openCleanup(provider, planned?.scope, silenceMs(context, call));
+  if (call.entriesAtInterruption !== undefined && isCloud(provider) && context.hasApiServer)
+    await recheckTarget(context);
+  const scope = withFindings(planned?.scope, planned?.findings);
+  const session = await context.openCleanup(provider, scope, silenceMs(context, call));
   context.touched();
   try {
     if (session.account !== planned?.account) {

@@ -15,6 +15,7 @@ type ObjectSource = Pick<
   | 'get'
   | 'getPinned'
   | 'confirmRemoved'
+  | 'renewIdentity'
   | 'signal'
   | 'signalOr'
   | 'until'
@@ -136,6 +137,7 @@ export function offlineCluster(given: Json[], { bodyOf }: OfflineOptions = {}): 
     get,
     getPinned: async (ref: Ref) => get(ref).then((item) => (item?.uid === ref.uid ? item : undefined)),
     confirmRemoved: async () => {},
+    renewIdentity: () => {},
   };
   return source as Kube;
 }

@@ -8,6 +8,7 @@ import { describe, nameKey } from '../../model/ref.ts';
 import { originOf } from '../../model/step-types.ts';
 import type { Step } from '../../model/steps.ts';
 import { assemble } from '../assemble.ts';
+import { updateFindings } from '../cleanups.ts';
 import type { Facts } from '../context.ts';
 import { knowledgeOf } from '../knowledge/knowledge.ts';
 import { enforceLimits } from '../limits/enforce.ts';
@@ -21,7 +22,7 @@ import type { Observed, Planned } from '../recording/facts.ts';
 import { resolveKeepFlags } from '../rules/keep-flag.ts';
 import { scopeOf } from '../targets/index.ts';
 import { checkExpiry } from '../targets/pin.ts';
-import { isPinned, type Member, type Scope } from '../targets/scope.ts';
+import { type ClusterInCloud, isPinned, type Member, type Scope } from '../targets/scope.ts';
 import { withUninstalls } from '../uninstall/widen.ts';
 import { putBack } from './put-back.ts';
 import { findAppeared, findRecreated, noteOnStanding, type Recreated } from './recreated.ts';
@@ -51,6 +52,8 @@ export interface ReplanOptions {
   denied?: ReadonlyMap<string, Omit<Denial, 'entry'>>;
   /** Is told what has been read before the rules are applied, so that a refusal can be recorded. */
   onObserved?(observed: Observed): void;
+  /** For a target that is itself the cluster. */
+  inCloud?: ClusterInCloud;
 }
 
 const PUT_BACKS_TOLERATED = 2;
@@ -147,7 +150,7 @@ async function replanWith(
   executionPlan: ExecutionPlan,
   outcomes: string,
   done: string[],
-  { overdue = false, final = false, listsEveryKind = false, denied, onObserved }: ReplanOptions,
+  { overdue = false, final = false, listsEveryKind = false, denied, onObserved, inCloud }: ReplanOptions,
 ): Promise<ReplanResult> {
   const { request, cluster, objects: previousEntries } = executionPlan;
   const knowledge = knowledgeOf(executionPlan);
@@ -166,7 +169,7 @@ async function replanWith(
   const [found, asked, recreated, appeared] = await Promise.all([
     reader.find(pending),
     executionPlan.live
-      ? scopeOf({ reader, request, cluster, knowledge, previous: executionPlan })
+      ? scopeOf({ reader, request, cluster, knowledge, previous: executionPlan, inCloud })
       : ({ members: [] } as Scope),
     // Only a workload or a controller in the plan can make something count as put back.
     final || previousEntries.some(({ writesAs }) => writesAs) ? findRecreated(reader, executionPlan, outcomes) : [],
@@ -214,6 +217,7 @@ async function replanWith(
   };
   onObserved?.({ facts, base, catalog: reader.catalog });
   const next = assemble(facts, base);
+  next.cleanups = updateFindings(next, asked.cleanups);
 
   enforceLimits(next, facts);
   await refuseDeniedContainers(reader.kube, next, next.objects.slice(previousEntries.length), graph);
@@ -229,7 +233,8 @@ async function replanWith(
     steps: next.steps.filter((step) => !isFixed(step) || !done.includes(step.id)),
     changed:
       next.objects.some((entry, at) => differs(previousEntries[at], entry, marks[at])) ||
-      fixedOf(next) !== fixedOf(executionPlan),
+      fixedOf(next) !== fixedOf(executionPlan) ||
+      JSON.stringify(next.cleanups) !== JSON.stringify(executionPlan.cleanups),
     blockers: putBackBlockers(next.objects, previousEntries.length, overdue, graph),
     notes: noteOnStanding([...standing, ...appeared]),
     planned: { plan: next, facts, catalog: reader.catalog, skippedKinds: reader.hasSkippedKinds },

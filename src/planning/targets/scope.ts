@@ -51,6 +51,11 @@ export interface WantedCleanup {
   planningScope?: unknown;
   /** Replaces the request's grace period for its stages. */
   gracePeriodMs?: number;
+  /**
+   * More fields for `scope`, which follow from the objects and from what the plan does with them. A re-plan asks again,
+   * and revises the plan if the answer has changed. It may throw BlockedError to refuse.
+   */
+  findings?(objects: Entry[]): ExecutionPlan['cleanups'][number]['findings'];
 }
 
 /** What a target's planner returns. It only reads and describes; rules, order and effects are the same for all. */
@@ -70,6 +75,8 @@ export interface Scope {
   notes?: string[];
   /** A further note, for when there is neither a member nor a cloud resource. */
   emptyNote?: string;
+  /** Refuses the run in that case, if there is no cloud resource to delete either. */
+  absenceRefusal?: Blocker;
   stuckHint?: Blocker;
   /** The target claims to have seen every kind in this namespace (empty: in the cluster), so unread kinds refuse. */
   exhaustiveIn?: string;
@@ -87,6 +94,13 @@ export interface Scope {
   keepPatch?(keep: Keep): KeepPatch | undefined;
 }
 
+/** What a target that is itself a cluster learns from its own locator. */
+export interface ClusterInCloud {
+  description: unknown;
+  /** Why its API server cannot be read, if it cannot. The reader then finds no objects. */
+  unreachable?: string;
+}
+
 export interface TargetContext {
   reader: Reader;
   knowledge: Knowledge;
@@ -96,6 +110,7 @@ export interface TargetContext {
   namespace: string;
   /** Set in a re-plan. By then the root may be gone, or have been recreated under the same name. */
   previous?: ExecutionPlan;
+  inCloud?: ClusterInCloud;
 }
 
 /** Throws InputError for a request that makes no sense, and BlockedError to refuse. */
