@@ -23,7 +23,7 @@ type ObjectSource = Pick<
   | 'emptyKinds'
 > & {
   connection: Pick<Kube['connection'], 'concurrency' | 'sleepAfterQueue' | 'credentialsDigest'> & {
-    config: { paths: string[]; context: string };
+    config: { paths: string[]; context: string; user: object };
   };
 };
 
@@ -130,7 +130,7 @@ export function offlineCluster(given: Json[], { bodyOf }: OfflineOptions = {}): 
       concurrency: 1,
       credentialsDigest: async () => 'offline',
       sleepAfterQueue: () => new Promise(() => {}),
-      config: { paths: [], context: 'offline' },
+      config: { paths: [], context: 'offline', user: {} },
     },
     catalog: async () => catalog,
     list: async (type, options = {}) => ({ items: read(type, options) }),
