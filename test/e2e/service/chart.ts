@@ -41,10 +41,7 @@ export async function installChart(values: object, secrets: Record<string, strin
   const pods = () => cluster.list('v1', 'Pod', name);
   return {
     /** That the Pod exists shows that the namespace's restricted Pod Security level admits it. */
-    async container(component: string) {
-      const isOne = ({ metadata }) => metadata.labels['app.kubernetes.io/component'] === component;
-      return asLocalProcess(await eventually(async () => (await pods()).find(isOne) ?? false));
-    },
+    container: (component: string) => containerIn(name, component),
 
     clientOf: async (component: string) =>
       connect({ ...controlPlane, token: await cluster.serviceAccountToken(name, `${name}-${component}`) }),
@@ -58,6 +55,14 @@ export async function installChart(values: object, secrets: Record<string, strin
       expect(await cluster.list('v1', 'Secret', name)).toEqual([secret]);
     },
   };
+}
+
+/** Waits for a Pod of one of the chart's components, and returns how to run it here. */
+export async function containerIn(namespace: string, component: string) {
+  const isOne = ({ metadata }) => metadata.labels['app.kubernetes.io/component'] === component;
+  return asLocalProcess(
+    await eventually(async () => (await cluster.list('v1', 'Pod', namespace)).find(isOne) ?? false),
+  );
 }
 
 /**

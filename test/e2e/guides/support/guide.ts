@@ -35,6 +35,8 @@ export async function openGuide(path: string) {
   for (const [name, program] of Object.entries(programs)) symlinkSync(program, join(bin, name));
   const env: Env = { ...user.env, PATH: [bin, user.env.PATH].join(delimiter), NO_COLOR: '1' };
   const identifiers: Identifiers = new Map();
+  /** The scene's servers on loopback, by the URLs that the guide's commands have for them. */
+  const servers: Record<string, string> = {};
 
   function useKubeconfig(kubeconfig: string, context = 'staging'): void {
     env.KUBECONFIG = join(folder, '.kubeconfig');
@@ -48,8 +50,12 @@ export async function openGuide(path: string) {
   async function run(words: string, exitCode = 0): Promise<void> {
     const { text, shown } = commands.shift() ?? { text: 'no further command', shown: '' };
     expect(text).toContain(words);
+    const command = withRealIdentifiers(text, identifiers).replace(/https:\/\/\S+/g, (url) => {
+      if (!servers[url]) throw new Error(`The scene has no server for ${url}`);
+      return servers[url];
+    });
     // Exported variables carry over to the next command.
-    const script = `trap 'export -p > .exported' EXIT; . ./.exported\n${withRealIdentifiers(text, identifiers)}\n`;
+    const script = `trap 'export -p > .exported' EXIT; . ./.exported\n${command}\n`;
     writeFileSync(join(folder, '.exported'), '', { flag: 'a' });
     writeFileSync(join(folder, '.command'), script);
     const terminal = inTerminal(`cd '${folder}' && sh .command`, env);
@@ -66,5 +72,5 @@ export async function openGuide(path: string) {
     if (!showsTheSame(shown, screen, identifiers)) expect(screen, `${path}: $ ${text}`).toBe(shown);
   }
 
-  return { folder, env, useKubeconfig, run, notRun: () => [...commands.map(({ text }) => text), ...strays] };
+  return { folder, env, servers, useKubeconfig, run, notRun: () => [...commands.map(({ text }) => text), ...strays] };
 }
