@@ -1,5 +1,6 @@
 import type { Behaviour } from '../planning/knowledge/behaviour.ts';
 import { argocd } from './argocd/behaviour.ts';
+import { awsLoadBalancerController } from './aws-load-balancer-controller/behaviour.ts';
 import { calico } from './calico/behaviour.ts';
 import { capsule } from './capsule/behaviour.ts';
 import { clusterApi } from './cluster-api/behaviour.ts';
@@ -17,6 +18,7 @@ import { zalandoPostgres } from './zalando-postgres/behaviour.ts';
 /** The functions of those integrations that need more than data. */
 export const BEHAVIOURS: Behaviour[] = [
   argocd,
+  awsLoadBalancerController,
   calico,
   capsule,
   clusterApi,

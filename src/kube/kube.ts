@@ -22,6 +22,12 @@ export interface ListOptions {
   full?: boolean;
 }
 
+/** Who the API server takes a request to be from. */
+export interface User {
+  username?: string;
+  groups?: string[];
+}
+
 type Propagation = 'Background' | 'Foreground' | 'Orphan';
 
 /** A JSON merge patch. */
@@ -112,6 +118,24 @@ export class Kube {
     const id = system?.uid ?? (await this.addressId());
     this.#shared.lastIdentity = { id, at: Date.now() };
     return { id, server, name: context, namespace, ...(profile && { profile }) };
+  }
+
+  /** The review is sent as a write, but stores nothing. Undefined if the server is too old for it, or will not say. */
+  async user(): Promise<User | undefined> {
+    const review = this.connection.request<{ status?: { userInfo?: User } }>({
+      method: 'POST',
+      path: '/apis/authentication.k8s.io/v1/selfsubjectreviews',
+      body: {},
+      doing: 'ask whose credentials these are',
+      signal: this.signal,
+    });
+    return review.then(
+      ({ body }) => body.status?.userInfo,
+      (error: unknown) => {
+        if (codeOf(error) !== 403 && codeOf(error) !== 404) throw error;
+        return undefined;
+      },
+    );
   }
 
   /** Its identity and what it takes these kinds to mean, which together name a run's lock. */

@@ -74,6 +74,7 @@ export class Reader {
   readonly #readAhead = new Set<string>();
   #skipsEmptyKinds: boolean;
   #hasSkippedKinds = false;
+  #prefersWholeCluster = false;
 
   private constructor(kube: Kube, catalog: Catalog, isFirstPlan = false) {
     this.#isFirstPlan = isFirstPlan;
@@ -120,6 +121,11 @@ export class Reader {
   /** From now on every kind is listed, even if a watch shows it to be empty. */
   listEveryKind(): void {
     this.#skipsEmptyKinds = false;
+  }
+
+  /** For a plan that lists every kind in the whole cluster anyway: those lists then answer for a few namespaces too. */
+  preferWholeCluster(): void {
+    this.#prefersWholeCluster = true;
   }
 
   /** Whether any answer so far has come from a watch instead of a list. */
@@ -241,15 +247,14 @@ export class Reader {
   /** What can be read of a kind in these namespaces. It may return objects from others too. */
   async listIn(type: ResourceType, namespaces: Iterable<string>, full = false): Promise<Item[]> {
     const each = type.namespaced ? [...namespaces] : [''];
-    const empty = await Promise.all(
-      placesToList(each).map((namespace) => !full && this.#isKnownEmpty(type, namespace)),
-    );
+    const places = this.#prefersWholeCluster ? [''] : placesToList(each);
+    const empty = await Promise.all(places.map((namespace) => !full && this.#isKnownEmpty(type, namespace)));
     return empty.every(Boolean) ? [] : this.#listEach(type, each, full);
   }
 
   async #listEach(type: ResourceType, namespaces: Iterable<string>, full = false): Promise<Item[]> {
     const each = type.namespaced ? [...namespaces] : [''];
-    if (each.length > FEW_NAMESPACES) {
+    if (each.length > (this.#prefersWholeCluster ? 0 : FEW_NAMESPACES)) {
       const all = await this.list(type, { full }).catch((error: unknown) => {
         if (!isUnreadable(error, type) && !isNoLongerServed(error)) throw error;
       });

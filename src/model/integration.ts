@@ -142,6 +142,24 @@ const NarrowSelection = Selection.refine(
   'needs a name, or a condition under `when` on something that the object has',
 );
 
+const TeardownStage = z.enum(['routes', 'claims', 'afterVolumes', 'nodes', 'afterNodes']);
+export type TeardownStage = z.infer<typeof TeardownStage>;
+
+/** What to do when a whole cluster is emptied, where the general evidence would not tell. No other target reads it. */
+const Teardown = z.strictObject({
+  stops: listOf(Selection).describe('Deleted before all else, because they would make or put back other objects'),
+  accounts: listOf(Selection).describe(
+    'The ServiceAccounts that show that its stopped controllers ran in this cluster',
+  ),
+  spares: listOf(Selection).describe('Workloads that the teardown needs until its end'),
+  leaves: listOf(Selection).describe('No part of the plan, nor is what they own, unless `stops` or `deletes` has them'),
+  deletes: listOf(z.strictObject({ objects: Selection, stage: TeardownStage })).describe(
+    'Deleted in this stage, even if they have no finalizer',
+  ),
+  namespaces: listOf(Pattern).describe('The namespaces whose contents a platform manages, and which are spared'),
+});
+export type Teardown = z.infer<typeof Teardown>;
+
 const shared = {
   name: z.string().regex(/^[a-z][a-z0-9-]{0,62}$/, 'must be lower-case letters, digits and hyphens'),
   description: Sentence.optional(),
@@ -163,6 +181,7 @@ const shared = {
       creates: listOf(NarrowSelection).describe('The objects that it makes for itself'),
     })
     .optional(),
+  teardown: Teardown.optional(),
 };
 
 /** These go with functions, or relax a rule, so a user's file cannot have them. */

@@ -38,6 +38,8 @@ export interface TargetDescriptor<Schema extends SchemaFactory = SchemaFactory, 
   overrides?(target: Parsed, request: Request): SafetyOption[];
   /** Whether it needs cloud credentials, which an API token may be denied. */
   usesCloud: boolean;
+  /** Whether it acts in every namespace, so that only an API token for all of them may use it. Default: no. */
+  reachesWholeCluster?: boolean;
   /** Whether its scope is the same whatever flags `replay --with` adds. Default: no. */
   hasFixedScope?: boolean;
   /** Whether it is about one object, so that a request may pin that object's UID. Default: no. */

@@ -6,6 +6,7 @@ import { kapp } from '../integrations/kapp/target.ts';
 import { kubeblocks } from '../integrations/kubeblocks/target.ts';
 import { kymaModule } from '../integrations/kyma/target.ts';
 import { olm } from '../integrations/olm/target.ts';
+import { clusterContents } from '../planning/targets/cluster-contents/target.ts';
 import { manifests } from '../planning/targets/manifests/target.ts';
 import { namespace } from '../planning/targets/namespace/target.ts';
 import { objects } from '../planning/targets/objects/target.ts';
@@ -25,6 +26,7 @@ export const TARGETS = [
   hypershift,
   kapp,
   olm,
+  clusterContents,
 ] as const;
 
 /** The client's options that the targets' `environment.ignoredBy` name. */

@@ -12,7 +12,7 @@ import { mayOverride } from '../model/run-access.ts';
 import type { ManifestObject, Target } from '../model/targets.ts';
 import { isUndo } from '../model/undo.ts';
 import { isCloudCluster } from './cloud-cluster.ts';
-import { overridesOfTarget } from './index.ts';
+import { findDescriptor, overridesOfTarget } from './index.ts';
 import { sortedSet } from './parts.ts';
 import { profilesOf } from './profiles.ts';
 import { homeOf, listRequests, standInOf } from './sequences.ts';
@@ -25,8 +25,9 @@ export interface Violation {
 }
 
 function namedBy(target: Target): string[] {
-  // Every namespace goes with the cluster, even if the plan lists no object.
-  if (isCloudCluster(target)) return [CLUSTER_SCOPE, ...SYSTEM_NAMESPACES];
+  // It reaches every namespace, even if the plan lists no object.
+  if (isCloudCluster(target) || findDescriptor(target.type)?.reachesWholeCluster)
+    return [CLUSTER_SCOPE, ...SYSTEM_NAMESPACES];
   if (target.type === 'namespace') return [target.name as string];
   const manifests = target.type === 'manifests' ? (target.objects as ManifestObject[]) : [];
   return [target, ...manifests].flatMap(({ namespace }) => namespace || []);

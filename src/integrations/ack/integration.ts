@@ -34,4 +34,16 @@ export const ack: Integration = {
       risk: 'The AWS resource stays, and nothing manages it any more.',
     },
   ],
+  teardown: {
+    // The drivers may need these roles, keys and file systems in order to delete volumes.
+    deletes: [
+      {
+        objects: {
+          finalizer: FINALIZER,
+          kind: ['iam', 'eks', 'kms', 'efs'].map((service) => `*.${service}.services.k8s.aws`),
+        },
+        stage: 'afterVolumes',
+      },
+    ],
+  },
 };

@@ -7,6 +7,8 @@ export const RESOURCES_FINALIZER = 'resources-finalizer.argocd.argoproj.io';
 const HOOK_FINALIZERS = '*-delete-finalizer.argocd.argoproj.io*';
 export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 
+const partOfArgoCd = { label: 'app.kubernetes.io/part-of', equals: 'argocd' };
+
 export const argocd: Integration = {
   name: 'argocd',
   description: 'Argo CD Applications, which prune and restore what they applied',
@@ -86,5 +88,10 @@ export const argocd: Integration = {
   recorded: {
     keys: ['tracking-id', 'instance', 'sync-options'].map((key) => `argocd.argoproj.io/${key}`),
     nestedKeys: ['server', 'enabled', 'selfHeal', 'hook'],
+  },
+  teardown: {
+    stops: [{ kind: ['StatefulSet.apps', 'Deployment.apps'], when: [partOfArgoCd] }],
+    accounts: [{ kind: 'ServiceAccount', name: '*application-controller', when: [partOfArgoCd] }],
+    leaves: [{ kind: PROJECT }],
   },
 };

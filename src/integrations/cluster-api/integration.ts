@@ -74,4 +74,8 @@ export const clusterApi: Integration = {
     workloads: [{ kind: 'Deployment.apps', when: [{ label: 'cluster.x-k8s.io/provider', equals: 'cluster-api' }] }],
   },
   recorded: { keys: ['cluster.x-k8s.io/cluster-name'] },
+  teardown: {
+    // All else goes with a Cluster, or is an identity or a template that one may need.
+    leaves: [{ kind: ALL_KINDS, unless: [{ finalizer: cluster.finalizer }] }],
+  },
 };

@@ -4,6 +4,8 @@ const managed = { finalizer: 'finalizer.managedresource.crossplane.io' };
 const providerConfig = { finalizer: 'in-use.crossplane.io' };
 const packages = ['Provider', 'DeploymentRuntimeConfig', 'ControllerConfig'].map((kind) => `${kind}.pkg.crossplane.io`);
 
+const AWS_GROUPS = ['aws.upbound.io', 'aws.m.upbound.io', 'aws.crossplane.io'];
+
 const policies = { field: 'spec.managementPolicies', default: '*' };
 const externalResource = { where: 'outside', loses: 'the external resource, with any data in it' } as const;
 
@@ -51,4 +53,17 @@ export const crossplaneProviders: Integration = {
       risk: 'The managed resources that use it can no longer be updated or deleted.',
     },
   ],
+  teardown: {
+    leaves: [providerConfig],
+    // The drivers may need these roles, keys and file systems in order to delete volumes.
+    deletes: [
+      {
+        objects: {
+          ...managed,
+          kind: ['iam', 'eks', 'kms', 'efs'].flatMap((service) => AWS_GROUPS.map((group) => `*.${service}.${group}`)),
+        },
+        stage: 'afterVolumes',
+      },
+    ],
+  },
 };

@@ -93,4 +93,13 @@ export const crossplane: Integration = {
     keys: ['in-use', 'claim-name', 'claim-namespace', 'paused'].map((key) => `crossplane.io/${key}`),
     nestedKeys: ['resourceRef'],
   },
+  teardown: {
+    // Definitions and packages run the controllers, and deleting them would take all instances along at once.
+    leaves: [
+      {
+        kind: ['*.apiextensions.crossplane.io', '*.pkg.crossplane.io', '*.ops.crossplane.io'],
+        unless: [{ finalizer: 'usage.apiextensions.crossplane.io' }],
+      },
+    ],
+  },
 };

@@ -79,4 +79,8 @@ export const externalSecrets: Integration = {
   operator: {
     workloads: [{ kind: 'Deployment.apps', when: [{ label: 'app.kubernetes.io/name', equals: 'external-secrets' }] }],
   },
+  teardown: {
+    // The controllers that clean up may get their credentials from these.
+    leaves: [{ kind: ['ExternalSecret', 'ClusterExternalSecret', 'SecretStore', 'ClusterSecretStore'].map(own) }],
+  },
 };

@@ -5,6 +5,8 @@ export const HELM_RELEASE = 'HelmRelease.helm.toolkit.fluxcd.io';
 export const FINALIZER = 'finalizers.fluxcd.io';
 export const APPLY_POLICY = 'kustomize.toolkit.fluxcd.io/ssa';
 
+const APPLIERS = ['kustomize-controller', 'helm-controller'];
+
 const uninstalledRelease = {
   kind: HELM_RELEASE,
   finalizer: FINALIZER,
@@ -87,5 +89,13 @@ export const flux: Integration = {
       ['name', 'namespace', 'prune', 'reconcile', 'ssa'].map((key) => `${controller}.toolkit.fluxcd.io/${key}`),
     ),
     nestedKeys: ['entries', 'id', 'mode'],
+  },
+  teardown: {
+    stops: [
+      { kind: 'Deployment.apps', name: [...APPLIERS, 'flux-operator'] },
+      { kind: 'Deployment.apps', when: [{ label: 'app.kubernetes.io/part-of', equals: 'flux' }] },
+    ],
+    accounts: [{ kind: 'ServiceAccount', name: APPLIERS }],
+    leaves: [{ kind: ['*.*.toolkit.fluxcd.io', '*.fluxcd.controlplane.io'] }],
   },
 };

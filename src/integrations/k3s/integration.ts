@@ -11,4 +11,12 @@ export const k3s: Integration = {
   ],
   fieldManagers: { controllerManager: ['k3s'] },
   recorded: { neverKeys: ['objectset.rio.cattle.io/applied'] },
+  teardown: {
+    leaves: [
+      // Deleting one would uninstall its chart, in no order and with the controllers that the teardown needs.
+      { kind: '*.helm.cattle.io' },
+      // k3s removes it with its Service.
+      { kind: 'DaemonSet.apps', when: [{ label: 'svccontroller.k3s.cattle.io/svcname' }] },
+    ],
+  },
 };

@@ -3,6 +3,10 @@ import type { Integration } from '../../model/integration.ts';
 const finalizer = 'karpenter.sh/termination';
 const NODE_CLAIM = 'NodeClaim.karpenter.sh';
 const NODE_CLASS = 'EC2NodeClass.karpenter.k8s.aws';
+const NODE_CLASSES = [NODE_CLASS, 'AKSNodeClass.karpenter.azure.com', 'NodeClass.eks.amazonaws.com'];
+const CONTROLLER = { kind: 'Deployment.apps', when: [{ label: 'app.kubernetes.io/name', equals: 'karpenter' }] };
+/** The pools and the class that come with EKS Auto Mode. They go with the cluster. */
+const builtIntoEks = { label: 'app.kubernetes.io/managed-by', equals: 'eks' };
 
 export const karpenter: Integration = {
   name: 'karpenter',
@@ -51,6 +55,14 @@ export const karpenter: Integration = {
     },
   ],
   operator: {
-    workloads: [{ kind: 'Deployment.apps', when: [{ label: 'app.kubernetes.io/name', equals: 'karpenter' }] }],
+    workloads: [CONTROLLER],
+  },
+  teardown: {
+    spares: [CONTROLLER],
+    deletes: [
+      { objects: { kind: ['NodePool.karpenter.sh', NODE_CLAIM], unless: [builtIntoEks] }, stage: 'nodes' },
+      { objects: { kind: NODE_CLASSES, unless: [builtIntoEks] }, stage: 'afterNodes' },
+    ],
+    leaves: [{ kind: ['*.karpenter.sh', ...NODE_CLASSES] }],
   },
 };

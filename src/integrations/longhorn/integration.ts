@@ -105,4 +105,8 @@ export const longhorn: Integration = {
       { kind: 'Setting.longhorn.io', when: [{ field: 'value' }] },
     ],
   },
+  teardown: {
+    // Its driver deletes the Volumes with their claims, and the rest is on the nodes' own disks or is a backup.
+    leaves: [{ kind: '*.longhorn.io' }],
+  },
 };

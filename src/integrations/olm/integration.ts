@@ -50,4 +50,8 @@ export const olm: Integration = {
     },
   ],
   namespaceFixtures: [{ kind: CSV, when: copy }],
+  teardown: {
+    // It would install an operator again that has to go.
+    stops: [{ kind: 'Subscription.operators.coreos.com' }],
+  },
 };

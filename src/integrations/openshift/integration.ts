@@ -47,4 +47,11 @@ export const openshift: Integration = {
   ],
   leftoverSecrets: [{ of: 'Service', annotation: 'service.beta.openshift.io/originating-service-name' }],
   fieldManagers: { deploy: ['oc'] },
+  teardown: {
+    // Its operators put all of this back, and its installer removes what is behind it.
+    namespaces: ['openshift-*'],
+    leaves: [
+      { kind: ['config', 'operator', '*.operator', 'machineconfiguration'].map((group) => `*.${group}.openshift.io`) },
+    ],
+  },
 };

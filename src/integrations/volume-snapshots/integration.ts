@@ -85,4 +85,9 @@ export const volumeSnapshots: Integration = {
       { kind: ['Deployment.apps', 'StatefulSet.apps'], name: ['snapshot-controller', 'csi-snapshot-controller'] },
     ],
   },
+  teardown: {
+    // A snapshot is held for as long as a claim is being restored from it.
+    deletes: [{ objects: { kind: [SNAPSHOT, GROUP_SNAPSHOT] }, stage: 'claims' }],
+    leaves: [{ kind: [CONTENT, GROUP_CONTENT], when: [{ field: 'spec.deletionPolicy', equals: 'Retain' }] }],
+  },
 };

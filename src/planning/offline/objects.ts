@@ -15,6 +15,7 @@ type ObjectSource = Pick<
   | 'get'
   | 'getPinned'
   | 'confirmRemoved'
+  | 'user'
   | 'renewIdentity'
   | 'signal'
   | 'signalOr'
@@ -137,6 +138,7 @@ export function offlineCluster(given: Json[], { bodyOf }: OfflineOptions = {}): 
     get,
     getPinned: async (ref: Ref) => get(ref).then((item) => (item?.uid === ref.uid ? item : undefined)),
     confirmRemoved: async () => {},
+    user: async () => undefined,
     renewIdentity: () => {},
   };
   return source as Kube;

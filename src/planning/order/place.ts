@@ -3,6 +3,7 @@ import type { Item } from '../../kube/item.ts';
 import { nameKey } from '../../model/ref.ts';
 import { TIER } from '../../model/steps.ts';
 import { type Decisions, type Deletion, itemsToDelete, type PlanContext } from '../context.ts';
+import { hasControllerFinalizer } from '../knowledge/finalizers.ts';
 import { append, closure } from '../observe/graph.ts';
 import { isClaim, isContainer, isVolume, isWorkload } from '../observe/kinds.ts';
 import { mountsOf } from '../observe/workloads.ts';
@@ -95,7 +96,10 @@ export function place(context: PlanContext, decisions: Decisions): Map<string, P
     const waited = entry?.after?.some((at) => follows.some(({ uid }) => uid === context.previousEntries[at]?.uid));
     if (entry?.action === 'delete' && !(orphaned && waited)) return { action: 'delete', tier: entry.tier, follows: [] };
     const uncontrolled = direct && !item.owners.some((owner) => owner.controller);
-    const needsOperator = item.finalizers.length > 0 && own < TIER.operators && tier >= TIER.operators;
+    // When a cluster is emptied, much goes late although its operator stays, such as a node with all that it owns.
+    const mayLoseOperator = !context.scope.wholeCluster || (follows.some(isWorkload) && hasControllerFinalizer(item));
+    const needsOperator =
+      mayLoseOperator && item.finalizers.length > 0 && own < TIER.operators && tier >= TIER.operators;
     const container = firstContainerOf(item);
     const outlivesContainer = container && placementOf(container).action === 'delete' && goneTier(container) <= tier;
     // A controller that stands until its Namespace goes would only make the object again.

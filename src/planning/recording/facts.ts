@@ -86,7 +86,7 @@ export interface RecordedFacts
   outside: string[];
   types: Pick<ResourceType, 'group' | 'version' | 'kind' | 'resource' | 'names'>[];
   /** The target's answer. What it read in order to give it, such as a stored manifest, is not recorded. */
-  scope: Pick<Scope, 'live' | 'exhaustiveIn' | 'pruning' | 'deleteVolumes'>;
+  scope: Pick<Scope, 'live' | 'exhaustiveIn' | 'pruning' | 'deleteVolumes' | 'wholeCluster'>;
   members: (Omit<Member, 'item'> & { uid: string })[];
   keptByTarget: { uid: string; reason: string }[];
   uninstall?: RecordedUninstall;
@@ -205,7 +205,7 @@ export function recordFacts(planned: Planned, mostItems: number): RecordedFacts 
 
   const items = [...byUid.values()];
   const kinds = new Set(items.map(kindKey));
-  const { live, exhaustiveIn, pruning, deleteVolumes } = scope;
+  const { live, exhaustiveIn, pruning, deleteVolumes, wholeCluster } = scope;
   const { keptElsewhere, absence } = facts;
   return {
     version: 1,
@@ -221,7 +221,7 @@ export function recordFacts(planned: Planned, mostItems: number): RecordedFacts 
     types: catalog.types
       .filter((type) => kinds.has(kindKey(type)))
       .map(({ group, version, kind, resource, names }) => ({ group, version, kind, resource, names })),
-    scope: { live, exhaustiveIn, pruning, deleteVolumes },
+    scope: { live, exhaustiveIn, pruning, deleteVolumes, wholeCluster },
     members,
     keptByTarget: scope.alsoKeep
       ? plan.objects.filter(({ keptBy }) => keptBy === 'target').map(({ uid, reason }) => ({ uid, reason }))

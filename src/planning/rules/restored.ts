@@ -6,9 +6,13 @@ import { append } from '../observe/graph.ts';
 import { claimsOn, restorationOf } from '../observe/managers.ts';
 
 /** A run that deletes what a live GitOps controller restores would report a success that does not last. */
-export function refuseRestored({ request, graph, knowledge, isReplan }: PlanContext, decisions: Decisions): Blocker[] {
+export function refuseRestored(context: PlanContext, decisions: Decisions): Blocker[] {
+  const { request, graph, knowledge, isReplan, scope } = context;
   if (request.allowManaged || isReplan) return [];
-  const managers = graph.ofKind((kind) => knowledge.isManager(kind)).filter(({ uid }) => !decisions.toDelete.has(uid));
+  const goes = (uid: string): boolean => decisions.toDelete.has(uid);
+  const isStopped = (uid: string): boolean =>
+    goes(uid) || !!scope.wholeCluster?.controllersOfManagers[uid]?.every(goes);
+  const managers = graph.ofKind((kind) => knowledge.isManager(kind)).filter(({ uid }) => !isStopped(uid));
   if (managers.length === 0) return [];
   const claimed = new Map<string, Item[]>();
   for (const item of itemsToDelete(decisions))

@@ -7,9 +7,20 @@ import { mountsOf } from '../observe/workloads.ts';
 import type { Keep } from '../targets/scope.ts';
 import { linksInForce } from './spared-followers.ts';
 import { inseparableOwnersOf } from './taken-dependents.ts';
+import { isSpared } from './whole-cluster.ts';
+
+/** The controllers that a cluster's teardown spares are needed until its nodes go, and must not keep those. */
+function dependentsOf({ graph, scope }: PlanContext, survivor: Keep): Item[] {
+  const dependents = graph.dependentsOf(survivor.item.uid);
+  const { wholeCluster } = scope;
+  return wholeCluster && isSpared(wholeCluster.keepTheirNodes, survivor)
+    ? dependents.filter(({ kind }) => kind !== 'Pod')
+    : dependents;
+}
 
 /** Each with how it relates to the survivor. */
-function needsOf(context: PlanContext, item: Item, decisions: Decisions): [Item[], string][] {
+function needsOf(context: PlanContext, survivor: Keep, decisions: Decisions): [Item[], string][] {
+  const { item } = survivor;
   const { toDelete } = decisions;
   const { graph, templateClaims } = context;
   const claim = isVolume(item) ? graph.get(item.body?.spec?.claimRef?.uid) : undefined;
@@ -26,7 +37,7 @@ function needsOf(context: PlanContext, item: Item, decisions: Decisions): [Item[
     [graph.containersOf(item).filter((container) => toDelete.has(container.uid)), 'holds'],
     [[claim, volume, ...followers].filter((each) => each !== undefined), 'bound to'],
     [[...leaders, ...inseparableOwnersOf(context, decisions, item)], 'its deletion would also delete'],
-    [graph.dependentsOf(item.uid), 'owned by'],
+    [dependentsOf(context, survivor), 'owned by'],
     [[...mountsOf(graph, item), ...templateClaims.of(item)], 'used by'],
     [dependenciesOf(context, item).found, 'needed by'],
   ];
@@ -40,7 +51,7 @@ export const keepWhatSurvivorsNeed: KeepRule = (context, decisions) => {
   const needed = new Map(decisions.kept);
   // The map grows while it is walked.
   for (const survivor of needed.values()) {
-    for (const [items, relation] of needsOf(context, survivor.item, decisions)) {
+    for (const [items, relation] of needsOf(context, survivor, decisions)) {
       for (const item of items.filter(({ uid }) => !needed.has(uid))) {
         const reason = `${relation} ${describe(survivor.item)}, which stays`;
         needed.set(item.uid, { item, by: 'survivor', via: 'owner', reason, neededBy: survivor } satisfies Keep);

@@ -28,9 +28,10 @@ function unreadInScope(context: PlanContext, decisions: Decisions): { hiding: Un
   const isSearched = ({ kind, namespace }: Unread): boolean =>
     scope.exhaustiveIn === '' || searched.has(namespace) || (!kind && searched.size > 0);
   const relevant = unread.filter((each) => isTakenAlong(each) || isSearched(each));
-  const seesEverydayKinds = !relevant.some(isEverydayKind);
+  // Any kind may be the one that has something in the cloud, so the teardown of a cluster passes over none.
+  const mayPassOver = !scope.wholeCluster && !relevant.some(isEverydayKind);
   const isPassedOver = (each: Unread): boolean =>
-    seesEverydayKinds && each.reason === 'forbidden' && !isTakenAlong(each) && !deletableUnread.includes(each);
+    mayPassOver && each.reason === 'forbidden' && !isTakenAlong(each) && !deletableUnread.includes(each);
   return { hiding: relevant.filter((each) => !isPassedOver(each)), passedOver: relevant.filter(isPassedOver) };
 }
 

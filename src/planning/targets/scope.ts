@@ -58,6 +58,14 @@ export interface WantedCleanup {
   findings?(objects: Entry[]): ExecutionPlan['cleanups'][number]['findings'];
 }
 
+/** What the rules must know of a scope that empties a cluster. Its target places the operators, so none is surveyed. */
+export interface WholeCluster {
+  /** The UIDs of the kept members whose Pods keep their nodes. Those of the other kept members may lose them. */
+  keepTheirNodes: string[];
+  /** By the UID of a GitOps object: the workloads without which it restores nothing. */
+  controllersOfManagers: Record<string, string[]>;
+}
+
 /** What a target's planner returns. It only reads and describes; rules, order and effects are the same for all. */
 export interface Scope {
   members: Member[];
@@ -80,6 +88,7 @@ export interface Scope {
   stuckHint?: Blocker;
   /** The target claims to have seen every kind in this namespace (empty: in the cluster), so unread kinds refuse. */
   exhaustiveIn?: string;
+  wholeCluster?: WholeCluster;
   /** Prune-only markers count. */
   pruning?: boolean;
   /** As if `--delete-volumes` were given. */

@@ -21,8 +21,8 @@ const WEIGHT = {
   namesGroup: 2,
 };
 
-/** The community's APIs, such as the Gateway API, have many implementations and belong to none of them. */
-const isSharedApi = ({ group }: Kind): boolean => group.endsWith('.k8s.io');
+/** The community's APIs, such as that for Gateways, have many implementations and belong to none of them. */
+export const isSharedApi = ({ group }: Pick<Kind, 'group'>): boolean => group.endsWith('.k8s.io');
 
 /** Whether a finalizer is in the same DNS domain as an API group, as `example.com/cleanup` is for `db.example.com`. */
 export function sharesDomain(finalizer: string, group: string): boolean {

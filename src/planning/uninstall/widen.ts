@@ -41,7 +41,7 @@ const crdMembers = ({ request, isReplan }: Facts, { crds }: Uninstall): Member[]
 
 /** Adds what goes with the operators in a scope: their leftovers, and on request their instances and CRDs. */
 async function addOperators(reader: Reader, facts: Facts, earlier: UninstallMemory | undefined): Promise<Facts> {
-  if (facts.isReplan && !earlier) return facts;
+  if (facts.scope.wholeCluster || (facts.isReplan && !earlier)) return facts;
   const found = (await surveyOperators(reader, facts, earlier)) ?? (earlier && nothingToUninstall(earlier));
   if (!found) return facts;
   const memory = { ...found.memory, kinds: [...new Set([...(earlier?.kinds ?? []), ...found.memory.kinds])] };

@@ -1,0 +1,113 @@
+import { isBuiltIn } from '../../../kube/discovery.ts';
+import type { Item } from '../../../kube/item.ts';
+import type { Entry } from '../../../model/plan.ts';
+import { describe } from '../../../model/ref.ts';
+import { TIER } from '../../../model/steps.ts';
+import { backendsOf } from '../../observe/backends.ts';
+import { isAdmission, isClaim, isVolume, isWorkload } from '../../observe/kinds.ts';
+import { mountsOf } from '../../observe/workloads.ts';
+import { isReclaimedByDriver } from '../../rules/bound-volumes.ts';
+import type { Member } from '../scope.ts';
+import { STAGE } from './stages.ts';
+import { isBilled, type Tree } from './trees.ts';
+import type { Observations, Verdict } from './verdicts.ts';
+
+type Verdicts = Map<Tree, Verdict>;
+type Entries = ReadonlyMap<string, Entry>;
+
+const toMember = (item: Item, reason: string, more: Partial<Member> = {}): Member => ({
+  item,
+  via: 'selector',
+  reason,
+  ...more,
+});
+
+/** What a controller has started since the plan is probably part of its cleanup, such as a Pod that wipes a volume. */
+function isCleanupWork({ graph, controllers }: Observations, { root, programs }: Tree): boolean {
+  if (!isWorkload(root) || root.kind === 'CronJob' || programs.length > 0) return false;
+  return controllers.makersOf(root).length > 0 && !mountsOf(graph, root).some(isClaim);
+}
+
+/** The evidence against an object may go before the object does, so a re-plan stands by what was approved. */
+export function followEarlierPlan(seen: Observations, verdicts: Verdicts, earlier: Entries): void {
+  for (const [tree, verdict] of verdicts) {
+    const entry = earlier.get(tree.root.uid);
+    if (!entry) {
+      if (isCleanupWork(seen, tree)) verdicts.set(tree, { action: 'ignore' });
+    } else if (entry.action !== 'keep' && verdict.action !== 'keep') {
+      const isMember = entry.via === 'selector';
+      verdicts.set(
+        tree,
+        isMember ? { action: 'delete', reason: entry.reason, tier: entry.tier } : { action: 'ignore' },
+      );
+    }
+  }
+}
+
+function treeMembers(seen: Observations, verdicts: Verdicts): Member[] {
+  const { graph, controllers, keptNamespaces } = seen;
+  const going = new Set(
+    [...verdicts].flatMap(([{ items }, { action }]) => (action === 'delete' ? items.map(({ uid }) => uid) : [])),
+  );
+  /** Its controller deletes it along with another object, and might put it back if it went first. */
+  const isFollower = (item: Item): boolean =>
+    !isBuiltIn(item) &&
+    graph.linksToLeaders(item).some(({ leader, action }) => action === 'await' && going.has(leader.uid));
+
+  return [...verdicts].flatMap(([{ root, items }, verdict]): Member[] => {
+    if (verdict.action === 'ignore') return [];
+    if (verdict.action === 'keep') return [toMember(root, verdict.reason, { action: 'keep' })];
+    if (verdict.action !== 'delete') {
+      // A kept object has to be alive at the end, and a controller may remove what it made once that has no use.
+      const mayVanish = controllers.makersOf(root).length > 0 && !items.some(isBilled);
+      return mayVanish ? [] : [toMember(root, verdict.reason, { action: 'keep' })];
+    }
+    if (isFollower(root)) return [];
+    const elsewhere = items.filter(({ namespace }) => namespace !== root.namespace && keptNamespaces.has(namespace));
+    return [
+      toMember(root, verdict.reason, { tier: verdict.tier }),
+      ...elsewhere.map((item) => toMember(item, keptNamespaces.get(item.namespace) ?? '', { action: 'keep' })),
+    ];
+  });
+}
+
+/** A volume that a driver reclaims follows its claim without being a member. These are the others under Delete. */
+function volumeMembers({ graph }: Observations, going: ReadonlySet<Item>, earlier: Entries): Member[] {
+  return graph.ofKind(isVolume).flatMap((volume): Member[] => {
+    const { persistentVolumeReclaimPolicy: policy, claimRef } = volume.body?.spec ?? {};
+    if (policy !== 'Delete' || !claimRef?.uid || earlier.get(volume.uid)?.via === 'owner') return [];
+    const claim = graph.get(claimRef.uid);
+    if (!isReclaimedByDriver(volume))
+      return claim && going.has(claim) ? [toMember(volume, `bound to ${describe(claim)}`)] : [];
+    const reason = 'its claim is gone, and its driver has yet to delete it';
+    return claim || earlier.has(claimRef.uid) ? [] : [toMember(volume, reason, { action: 'await' })];
+  });
+}
+
+/** A webhook or an aggregated API that has lost its backend would fail the deletions that follow. */
+function admissionMembers({ graph, controllers }: Observations, members: Member[], going: ReadonlySet<Item>): Member[] {
+  const tiers = new Map(members.map(({ item, tier }) => [item, tier]));
+  return graph.ofKind(isAdmission).flatMap((item) => {
+    const lost = backendsOf(graph, item).flatMap((service) => {
+      const programs = controllers.behind(service);
+      if (going.has(service)) return [service];
+      return programs.every((program) => going.has(program)) ? programs : [];
+    });
+    const [first] = lost;
+    if (!first || going.has(item)) return [];
+    const tier = Math.min(TIER.admission, ...lost.map((each) => (tiers.get(each) ?? TIER.workloads) - 1));
+    return toMember(item, `its backend ${describe(first)} goes`, { tier: Math.max(tier, STAGE.stop) });
+  });
+}
+
+export function toMembers(seen: Observations, verdicts: Verdicts, earlier: Entries): Member[] {
+  const members = treeMembers(seen, verdicts);
+  const going = new Set([...verdicts].flatMap(([{ items }, { action }]) => (action === 'delete' ? items : [])));
+  const all = [...members, ...volumeMembers(seen, going, earlier), ...admissionMembers(seen, members, going)];
+  const known = new Set(all.map(({ item }) => item.uid));
+  const approved = [...earlier.values()].flatMap(({ uid, via, action, reason, tier }) => {
+    const item = via === 'selector' && action === 'delete' && !known.has(uid) && seen.graph.get(uid);
+    return item ? toMember(item, reason, { tier }) : [];
+  });
+  return [...all, ...approved];
+}
