@@ -50,8 +50,8 @@ export interface Account {
   tagging: ResourceGroupsTaggingAPI;
 }
 
-/** Route 53 allows an account five calls a second, and IAM throttles writes early. */
-const SERVICE_CAPS: Record<string, number> = { route53: 2, iam: 6 };
+/** Route 53 allows an account five calls a second and ACM ten, and IAM throttles writes early. */
+const SERVICE_CAPS: Record<string, number> = { route53: 2, acm: 4, iam: 6 };
 
 /** S3 calls whose IAM permission has a different name. */
 const PERMISSIONS: Record<string, string> = {

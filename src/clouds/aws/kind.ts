@@ -2,7 +2,7 @@ import type { CloudResource } from '../../model/cloud.ts';
 import type { CleanupStage } from '../cleanup.ts';
 import type { Account } from './clients.ts';
 import type { DeniedReads } from './denied-reads.ts';
-import type { Ownership } from './ownership.ts';
+import type { Ownership, Tagged } from './ownership.ts';
 
 /** What every resource kind works with during one session. */
 export interface Context {
@@ -29,7 +29,13 @@ export interface Candidate {
   detail?: Record<string, string>;
   /** AWS is already deleting it, so the sweep only waits for it. */
   deleting?: boolean;
+  /** The instance whose termination deletes it. */
+  deletedWith?: string;
+  /** The resource as AWS listed it, with its tags, for callers that weigh the evidence themselves. It is not stored. */
+  source?: Tagged;
 }
+
+export type Verdict = Pick<Candidate, 'evidence' | 'staysBecause'>;
 
 /** How to find and delete one type of AWS resource. `account` is always the one in which the resource was found. */
 export interface ResourceKind {
@@ -41,6 +47,8 @@ export interface ResourceKind {
   servesWholeVpc?: true;
   /** Deleting other resources makes these appear, so a new one is no sign of a new cluster. */
   byproduct?: true;
+  /** AWS refuses to delete one of these while it is deleting another. */
+  oneAtATime?: true;
   /** The accounts to search. */
   accounts(context: Context): Account[];
   /** `known` is everything that the run has found so far, in any stage. */
@@ -62,6 +70,8 @@ export interface Stage extends CleanupStage {
   kinds: ResourceKind[];
 }
 
+export const stage = (name: string, kinds: ResourceKind[], after: string[] = []): Stage => ({ name, kinds, after });
+
 export const clusterAccount = ({ cluster }: Context): Account[] => [cluster];
 export const networkAccount = ({ network }: Context): Account[] => [network];
 export const bothAccounts = ({ cluster, network }: Context): Account[] => [...new Set([cluster, network])];
@@ -71,5 +81,8 @@ export const resourcesOf = (kind: ResourceKind, account: Account, resources: Clo
   resources.filter(({ type, detail }) => type === kind.type && detail?.account === account.id);
 
 export const idsOf = (resources: CloudResource[]): string[] => resources.map(({ id }) => id);
+
+/** Whether a candidate is to be deleted. */
+export const isToDelete = ({ evidence, staysBecause }: Verdict): boolean => Boolean(evidence) && !staysBecause;
 
 export const isBeingDeleted = ({ detail }: CloudResource): boolean => detail?.state === 'deleting';

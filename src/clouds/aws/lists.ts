@@ -19,3 +19,20 @@ export const MAX_FILTER_VALUES = 200;
 export type Filtered = { Filters: { Name: string; Values: string[] }[] };
 
 export const where = (Name: string, ...Values: string[]): Filtered => ({ Filters: [{ Name, Values }] });
+
+/** As many searches as it takes to cover all of `values`. Without values there are none. */
+export const whereAny = (Name: string, values: string[]): Filtered[] =>
+  chunks([...new Set(values)], MAX_FILTER_VALUES).map((some) => where(Name, ...some));
+
+/** Whoever calls while an earlier call is under way gets that call's result, whatever the arguments. */
+export function sharingCalls<Args extends unknown[], Result>(
+  read: (...args: Args) => Promise<Result>,
+): (...args: Args) => Promise<Result> {
+  let pending: Promise<Result> | undefined;
+  return (...args) => {
+    pending ??= read(...args).finally(() => {
+      pending = undefined;
+    });
+    return pending;
+  };
+}

@@ -1,7 +1,7 @@
 import type { EC2, Vpc } from '@aws-sdk/client-ec2';
 import type { CloudResource } from '../../model/cloud.ts';
 import { tryEach } from '../batch.ts';
-import { collect, type Filtered, where } from './lists.ts';
+import { collect, type Filtered, sharingCalls, where } from './lists.ts';
 
 export type Tags = { Key?: string; Value?: string }[] | undefined;
 
@@ -13,7 +13,17 @@ export interface OwnershipRule {
   otherClusters(tags: Tags): string[];
   /** Whether a resource's tags outweigh an owner tag, its being in an owned VPC, or its name. If so, it stays. */
   overrules(tags: Tags, basis: 'tag' | 'vpc' | 'name'): boolean;
+  /** The EC2 searches to make instead of one for each owner tag. They may also return other clusters' resources. */
+  searches?: Filtered[];
+  /** The cluster's VPCs, if an owner tag is not enough to show which they are. */
+  vpcs?: WithEvidence<Vpc>[];
 }
+
+export const tagValue = (tags: Tags, key: string): string | undefined => tags?.find(({ Key }) => Key === key)?.Value;
+
+/** For the services that give tags as an object. */
+export const tagList = (tags: Record<string, string> = {}): Tags =>
+  Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
 
 export interface Tagged {
   Tags?: Tags;
@@ -34,12 +44,19 @@ export const listVpcs = (ec2: EC2, input: Filtered): Promise<Vpc[]> =>
 export class Ownership {
   readonly rule: OwnershipRule;
   readonly #ec2: EC2;
-  #pendingVpcs: Promise<WithEvidence<Vpc>[]> | undefined;
+  readonly #taggedVpcs = sharingCalls(async () =>
+    (await this.listTagged((input) => listVpcs(this.#ec2, input))).filter(({ evidence }) => evidence),
+  );
 
   /** @param ec2 A client of the account that owns the VPC. */
   constructor(rule: OwnershipRule, ec2: EC2) {
     this.rule = rule;
     this.#ec2 = ec2;
+  }
+
+  /** The same ownership, under a rule with these changes. */
+  with(changes: Partial<OwnershipRule>): Ownership {
+    return new Ownership({ ...this.rule, ...changes }, this.#ec2);
   }
 
   byTag(tags: Tags): string | undefined {
@@ -61,12 +78,7 @@ export class Ownership {
 
   /** The VPCs that have an owner tag. Stages that ask at the same moment share one request. */
   vpcs(): Promise<WithEvidence<Vpc>[]> {
-    this.#pendingVpcs ??= this.listTagged((input) => listVpcs(this.#ec2, input))
-      .then((vpcs) => vpcs.filter(({ evidence }) => evidence))
-      .finally(() => {
-        this.#pendingVpcs = undefined;
-      });
-    return this.#pendingVpcs;
+    return this.rule.vpcs ? Promise.resolve(this.rule.vpcs) : this.#taggedVpcs();
   }
 
   async ownedVpcs(): Promise<OwnedVpcs> {
@@ -81,6 +93,7 @@ export class Ownership {
    */
   async ownedOrDeletedVpcs(known: CloudResource[]): Promise<OwnedVpcs> {
     const owned = await this.ownedVpcs();
+    if (this.rule.vpcs) return owned;
     const missing = known.filter(({ type, id }) => type === VPC_TYPE && !owned.has(id));
     if (missing.length === 0) return owned;
     const untagged = await listVpcs(this.#ec2, where('vpc-id', ...missing.map(({ id }) => id)));
@@ -93,7 +106,8 @@ export class Ownership {
    * filters of a request to match, so each tag takes its own request, and a resource with two tags is returned twice.
    */
   async listTagged<Item extends Tagged>(list: List<Item>): Promise<WithEvidence<Item>[]> {
-    const items = await tryEach(this.rule.ownerTags, ({ key, value }) => list(where(`tag:${key}`, value)));
+    const { ownerTags, searches = ownerTags.map(({ key, value }) => where(`tag:${key}`, value)) } = this.rule;
+    const items = await tryEach(searches, (input) => list(input));
     return items.map((item) => ({ ...item, evidence: this.byTag(item.Tags) }));
   }
 

@@ -17,7 +17,10 @@ async function dryRunRemoval(kind: ResourceKind, { id, dryEc2 }: Account, resour
   }
 }
 
-/** Tries one removal for each type, account and evidence, since a policy may allow only tagged resources. */
+/**
+ * Tries one removal for each type, account and evidence, since a policy may allow only tagged resources.
+ * A resource with an `operator` is left out, because only that AWS service may delete it.
+ */
 export async function checkPermissions(
   kinds: ResourceKind[],
   context: Context,
@@ -25,7 +28,9 @@ export async function checkPermissions(
 ): Promise<void> {
   await tryEach(kinds.filter(hasDryRun), (kind) =>
     tryEach(kind.accounts(context), (account) => {
-      const toDelete = resourcesOf(kind, account, planned).filter((resource) => !isBeingDeleted(resource));
+      const toDelete = resourcesOf(kind, account, planned).filter(
+        (resource) => !isBeingDeleted(resource) && !resource.detail?.operator,
+      );
       const samples = new Map(toDelete.map((resource) => [resource.evidence, resource]));
       return tryEach([...samples.values()], (resource) => dryRunRemoval(kind, account, resource));
     }),

@@ -8,7 +8,7 @@ import type { Context, Stage } from './kind.ts';
 import { Ownership, type OwnershipRule } from './ownership.ts';
 import { checkPermissions } from './permissions.ts';
 import { discover, remove, survivors } from './sweep.ts';
-import { findUnhandled } from './unhandled.ts';
+import { findUnhandled, type UnhandledRule } from './unhandled.ts';
 
 /** What to delete from one region of AWS, and in which order. */
 export interface AwsSweep extends CredentialSettings {
@@ -22,6 +22,11 @@ export interface AwsSweep extends CredentialSettings {
   skipPermissionCheck?: string[];
   /** Runs once after signing in. It throws a `BlockedError` to refuse the account or the region. */
   verify?(context: Context): Promise<void>;
+  /** Runs after each search that finds something to delete. It throws a `BlockedError` if the evidence is in doubt. */
+  confirm?(context: Context): Promise<void>;
+  /** The only reads whose denial the teardown tolerates. By default it does without all that it can. */
+  optionalReads?: string[];
+  unhandled?: UnhandledRule;
 }
 
 export interface AwsOptions {
@@ -53,7 +58,11 @@ export async function openAws(
   return {
     account: network === cluster ? cluster.id : `${cluster.id} (VPC owner ${network.id})`,
     stages: stageOrder(stages),
-    discover: async (stage, known) => spared.sift(stage, await discover(stageNamed(stages, stage), context, known)),
+    async discover(stage, known) {
+      const found = spared.sift(stage, await discover(stageNamed(stages, stage), context, known));
+      if (found.length > 0) await sweep.confirm?.(context);
+      return found;
+    },
     survivors: async (stage, resources) => survivors(stageNamed(stages, stage), context, resources),
     async checkPermissions(planned) {
       const kindsToCheck = kinds.filter((kind) => !skipPermissionCheck.includes(kind.type));
@@ -67,7 +76,7 @@ export async function openAws(
     },
     async leftovers(known) {
       const left = spared.list();
-      const unhandled = await findUnhandled(context, [...known, ...left]);
+      const unhandled = await findUnhandled(context, [...known, ...left], sweep.unhandled);
       signal.throwIfAborted();
       return {
         resources: [...left, ...unhandled.resources],
@@ -89,7 +98,7 @@ async function signIn(sweep: AwsSweep, clients: Clients, credentials: Credential
   return {
     region: sweep.region,
     ownership: new Ownership(sweep.ownership, network.ec2),
-    deniedReads: new DeniedReads(),
+    deniedReads: new DeniedReads(sweep.optionalReads),
     namedByUser: sweep.namedByUser ?? [],
     cluster,
     network,

@@ -16,8 +16,10 @@ const MAX_HOLDERS_NAMED = 5;
 export async function discover(stage: Stage, context: Context, known: CloudResource[]): Promise<Sighted[]> {
   const found = await tryEach(stage.kinds, (kind) =>
     tryEach(kind.accounts(context), async (account) =>
-      (await kind.find(account, context, known)).flatMap(({ id, evidence, staysBecause, detail, deleting }) => {
-        if (!id || !evidence) return [];
+      (await kind.find(account, context, known)).flatMap((candidate) => {
+        const { id, staysBecause, detail, deleting, deletedWith } = candidate;
+        if (!id || !candidate.evidence) return [];
+        const evidence = candidate.evidence + (deletedWith ? `, and AWS deletes it with instance ${deletedWith}` : '');
         const details = { ...detail, account: account.id, ...(deleting && { state: 'deleting' }) };
         return { type: kind.type, id, evidence, staysBecause, ...(kind.data && { data: true }), detail: details };
       }),
@@ -53,7 +55,8 @@ export async function remove(stage: Stage, context: Context, resources: CloudRes
       const batch = resourcesOf(kind, account, resources);
       if (batch.length === 0) return [];
       const prepareError = await kind.prepare?.(account, batch, context).catch(describeRetryableError);
-      const stuck = await tryEach(batch, (resource) => removeOne(kind, account, resource));
+      const due = kind.oneAtATime ? [batch.find(isBeingDeleted) ?? batch[0] ?? []].flat() : batch;
+      const stuck = await tryEach(due, (resource) => removeOne(kind, account, resource));
       return prepareError && stuck.length > 0
         ? [...stuck, `${kind.type} could not be prepared: ${prepareError}`]
         : stuck;

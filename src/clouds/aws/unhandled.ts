@@ -6,31 +6,42 @@ import type { Account } from './clients.ts';
 import { DENIED } from './denied-reads.ts';
 import { bothAccounts, type Context } from './kind.ts';
 import { collect } from './lists.ts';
+import type { Tags } from './ownership.ts';
 
-/**
- * Types, as ARNs spell them, that the resource kinds already search for, or that are deleted with such a resource.
- * The tagging API goes on listing a resource for a while after its deletion, so it is not asked about these.
- */
-const HANDLED_TYPES = new Set([
-  'ec2:dhcp-options',
-  'ec2:elastic-ip',
+export interface UnhandledRule {
+  /**
+   * Types, as ARNs spell them, that the resource kinds already search for, or that are deleted with such a resource.
+   * The tagging API goes on listing a resource for a while after its deletion, so it is not asked about these.
+   */
+  handledTypes: string[];
+  /** A better reason why a resource stays than that no stage removes it. */
+  reasonFor?(type: string, tags: Tags): string | undefined;
+}
+
+/** The types that the controllers of any cluster create. */
+export const WORKLOAD_TYPES = [
   'ec2:instance',
-  'ec2:internet-gateway',
-  'ec2:natgateway',
   'ec2:network-interface',
-  'ec2:route-table',
   'ec2:security-group',
   'ec2:security-group-rule',
   'ec2:snapshot',
   'ec2:volume',
-  'ec2:vpc',
-  'ec2:vpc-endpoint',
-  'ec2:vpc-endpoint-service',
   'elasticloadbalancing:listener',
   'elasticloadbalancing:listener-rule',
   'elasticloadbalancing:loadbalancer',
   'elasticloadbalancing:targetgroup',
-]);
+];
+
+const NETWORK_TYPES = [
+  'ec2:dhcp-options',
+  'ec2:elastic-ip',
+  'ec2:internet-gateway',
+  'ec2:natgateway',
+  'ec2:route-table',
+  'ec2:vpc',
+  'ec2:vpc-endpoint',
+  'ec2:vpc-endpoint-service',
+];
 
 const CONSEQUENCE = 'tagged resources of types that winddown does not remove were not looked for';
 
@@ -41,7 +52,11 @@ function parseArn(arn: string): { type: string; name: string } {
   return { type: type ? `${service}:${type}` : service, name };
 }
 
-async function listTagged(account: Account, { ownership, deniedReads }: Context): Promise<LeftResource[]> {
+async function listTagged(
+  account: Account,
+  { ownership, deniedReads }: Context,
+  rule: UnhandledRule,
+): Promise<LeftResource[]> {
   const listing = tryEach(ownership.rule.ownerTags, ({ key, value }) =>
     collect(
       account.tagging.paginateGetResources({ TagFilters: [{ Key: key, Values: [value] }] }),
@@ -52,18 +67,23 @@ async function listTagged(account: Account, { ownership, deniedReads }: Context)
   return (mappings === DENIED ? [] : mappings).flatMap(({ ResourceARN: id, Tags }) => {
     const evidence = ownership.byTag(Tags);
     if (!id || !evidence) return [];
-    const reason = "it has the cluster's tag, but no stage removes it";
-    return { type: parseArn(id).type, id, evidence, stage: '', reason, detail: { account: account.id } };
+    const { type } = parseArn(id);
+    const reason = rule.reasonFor?.(type, Tags) ?? "it has the cluster's tag, but no stage removes it";
+    return { type, id, evidence, stage: '', reason, detail: { account: account.id } };
   });
 }
 
 /** What has an owner tag, but is not among the resources that the stages have `seen`. */
-export async function findUnhandled(context: Context, seen: CloudResource[]): Promise<Leftovers> {
+export async function findUnhandled(
+  context: Context,
+  seen: CloudResource[],
+  rule: UnhandledRule = { handledTypes: [...WORKLOAD_TYPES, ...NETWORK_TYPES] },
+): Promise<Leftovers> {
   const seenIds = new Set(seen.map(({ id }) => id));
   try {
-    const tagged = await tryEach(bothAccounts(context), (account) => listTagged(account, context));
+    const tagged = await tryEach(bothAccounts(context), (account) => listTagged(account, context, rule));
     const resources = [...new Map(tagged.map((resource) => [resource.id, resource])).values()].filter(
-      ({ type, id }) => !HANDLED_TYPES.has(type) && !seenIds.has(id) && !seenIds.has(parseArn(id).name),
+      ({ type, id }) => !rule.handledTypes.includes(type) && !seenIds.has(id) && !seenIds.has(parseArn(id).name),
     );
     return { resources, unchecked: [] };
   } catch (error) {

@@ -22,6 +22,7 @@ const DUMMY_KEYS = { accessKeyId: 'testing', secretAccessKey: 'testing', session
 function clientsOf(endpoint: string, credentials: typeof DUMMY_KEYS, region: string) {
   const config = { endpoint, credentials, region, maxAttempts: 1, useFipsEndpoint: false, useDualstackEndpoint: false };
   return {
+    config,
     credentials,
     ec2: new EC2(config),
     elb: new ElasticLoadBalancing(config),

@@ -1,4 +1,5 @@
 import { XMLParser } from 'fast-xml-parser';
+import { EksGaps } from './eks-gaps.ts';
 import { type Handler, refusal, unsuccessful } from './wire.ts';
 
 /** What AWS does and moto does not. Fixtures fill in the state that moto has no place for. */
@@ -7,11 +8,15 @@ export class MotoGaps {
   readonly shareTags = new Map<string, { key: string; value: string }[]>();
   /** The endpoint that is connected to an endpoint service, by service ID. */
   readonly connections = new Map<string, string>();
+  /** The ARNs of the load balancers that have deletion protection. */
+  readonly protectedBalancers = new Set<string>();
+  readonly eks = new EksGaps();
 
   readonly handle: Handler = async (call, next) => {
     const { params } = call;
     // moto carries out most dry runs for real.
     if (params.get('DryRun') === 'true') return refusal(call, 'DryRunOperation', 412);
+    if (/^(eks|autoscaling):/.test(call.action)) return this.eks.handle(call, next);
     const ask = (query) => next({ ...call, params: new URLSearchParams({ Version: '2016-11-15', ...query }) });
     const list = async (Action: string, filter: string, param: string) =>
       (await ask({ Action, 'Filter.1.Name': filter, 'Filter.1.Value.1': params.get(param) })).body;
@@ -38,9 +43,16 @@ export class MotoGaps {
         return users.includes('>eni-') ? refusal(call, 'DependencyViolation') : next(call);
       }
       case 'ec2:DeleteSecurityGroup': {
-        const referrers = await list('DescribeSecurityGroups', 'ip-permission.group-id', 'GroupId');
-        return referrers.includes('>sg-') ? refusal(call, 'DependencyViolation') : next(call);
+        const isHeld =
+          (await list('DescribeSecurityGroups', 'ip-permission.group-id', 'GroupId')).includes('>sg-') ||
+          (await list('DescribeSecurityGroups', 'egress.ip-permission.group-id', 'GroupId')).includes('>sg-') ||
+          (await list('DescribeNetworkInterfaces', 'group-id', 'GroupId')).includes('>eni-');
+        return isHeld ? refusal(call, 'DependencyViolation') : next(call);
       }
+      case 'elasticloadbalancing:DeleteLoadBalancer':
+        return this.protectedBalancers.has(params.get('LoadBalancerArn') ?? '')
+          ? refusal(call, 'OperationNotPermitted')
+          : next(call);
       case 'ec2:DeleteVpcEndpointServiceConfigurations':
         return this.connections.has(params.get('ServiceId.1') ?? '')
           ? unsuccessful('ExistingVpcEndpointConnections')
@@ -67,22 +79,26 @@ export class MotoGaps {
           host: call.headers.host,
           authorization: call.headers.authorization.replace('/tagging/', '/ec2/'),
         };
-        const query = {
-          Action: 'DescribeTags',
-          Version: '2016-11-15',
-          'Filter.1.Name': 'key',
-          'Filter.1.Value.1': Key,
+        const tagsWhere = async (filter: string, values: string[]) => {
+          const params = new URLSearchParams({
+            Action: 'DescribeTags',
+            Version: '2016-11-15',
+            'Filter.1.Name': filter,
+          });
+          for (const [n, value] of values.entries()) params.set(`Filter.1.Value.${n + 1}`, value);
+          const { body } = await next({ ...call, headers, params });
+          const parser = new XMLParser({ isArray: (name) => name === 'item', parseTagValue: false });
+          return parser.parse(body).DescribeTagsResponse.tagSet?.item ?? [];
         };
-        const answer = await next({ ...call, headers, params: new URLSearchParams(query) });
-        const { tagSet } = new XMLParser({ isArray: (name) => name === 'item' }).parse(
-          answer.body,
-        ).DescribeTagsResponse;
-        const ResourceTagMappingList = (tagSet?.item ?? [])
-          .filter(({ value }) => Values.includes(value))
-          .map(({ resourceType, resourceId, value }) => ({
-            ResourceARN: `arn:aws:ec2:us-east-1:123456789012:${resourceType.replace('vpc-elastic-ip', 'elastic-ip')}/${resourceId}`,
-            Tags: [{ Key, Value: value }],
-          }));
+        const matches = (await tagsWhere('key', [Key])).filter(({ value }) => Values.includes(value));
+        const ids = matches.map(({ resourceId }) => resourceId);
+        const all = ids.length > 0 ? await tagsWhere('resource-id', ids) : [];
+        const ResourceTagMappingList = matches.map(({ resourceType, resourceId }) => ({
+          ResourceARN: `arn:aws:ec2:us-east-1:123456789012:${resourceType.replace('vpc-elastic-ip', 'elastic-ip')}/${resourceId}`,
+          Tags: all
+            .filter((tag) => tag.resourceId === resourceId)
+            .map(({ key, value }) => ({ Key: key, Value: value })),
+        }));
         return { status: 200, body: JSON.stringify({ ResourceTagMappingList }) };
       }
       case 'ram:GetResourceShares': {

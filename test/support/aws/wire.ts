@@ -7,6 +7,7 @@ export interface Call {
   /** Such as `ec2:DeleteSubnet`. */
   action: string;
   accessKeyId: string;
+  region: string;
   method: string;
   url: URL;
   headers: IncomingHttpHeaders;
@@ -41,6 +42,18 @@ const REST_ACTIONS: [RegExp, string][] = [
   [/^s3 DELETE /, 'DeleteBucket'],
   [/^ram POST \/getresourceshares/, 'GetResourceShares'],
   [/^ram DELETE /, 'DeleteResourceShare'],
+  [/^route53 GET .*\/hostedzone(\?|$)/, 'ListHostedZones'],
+  [/^eks GET .*\/node-groups\//, 'DescribeNodegroup'],
+  [/^eks GET .*\/node-groups/, 'ListNodegroups'],
+  [/^eks DELETE .*\/node-groups\//, 'DeleteNodegroup'],
+  [/^eks GET .*\/fargate-profiles\//, 'DescribeFargateProfile'],
+  [/^eks GET .*\/fargate-profiles/, 'ListFargateProfiles'],
+  [/^eks DELETE .*\/fargate-profiles\//, 'DeleteFargateProfile'],
+  [/^eks GET \/clusters\/[^/]+$/, 'DescribeCluster'],
+  [/^eks GET \/clusters(\?|$)/, 'ListClusters'],
+  [/^eks DELETE \/clusters\/[^/]+$/, 'DeleteCluster'],
+  [/^elasticfilesystem GET .*\/access-points/, 'DescribeAccessPoints'],
+  [/^elasticfilesystem DELETE .*\/access-points/, 'DeleteAccessPoint'],
 ];
 
 const isForm = (headers: IncomingHttpHeaders) => headers['content-type']?.includes('x-www-form-urlencoded');
@@ -50,15 +63,16 @@ export async function readCall(incoming: IncomingMessage, upstream: string): Pro
   const url = new URL(upstream + incoming.url);
   const body = await buffer(incoming);
   const params = isForm(headers) ? new URLSearchParams(body.toString()) : url.searchParams;
-  const [accessKeyId = '', , , service = 'sts'] =
+  const [accessKeyId = '', , region = '', service = 'sts'] =
     /Credential=([^,]+)/.exec(headers.authorization ?? '')?.[1].split('/') ?? [];
-  if (service === 'tagging') {
-    const action = `tag:${String(headers['x-amz-target']).split('.').at(-1)}`;
-    return { action, accessKeyId, method, url, headers, body, params };
-  }
   const line = `${service} ${method} ${incoming.url}`;
-  const name = params.get('Action') ?? REST_ACTIONS.find(([pattern]) => pattern.test(line))?.[1] ?? method;
-  return { action: `${service}:${name}`, accessKeyId, method, url, headers, body, params };
+  const name =
+    params.get('Action') ??
+    headers['x-amz-target']?.toString().split('.').at(-1) ??
+    REST_ACTIONS.find(([pattern]) => pattern.test(line))?.[1] ??
+    method;
+  const action = `${service === 'tagging' ? 'tag' : service}:${name}`;
+  return { action, accessKeyId, region, method, url, headers, body, params };
 }
 
 export async function send({ method, url, headers, body, params }: Call): Promise<Answer> {
@@ -72,7 +86,10 @@ export async function send({ method, url, headers, body, params }: Call): Promis
 /** An error in the dialect of the call's service. */
 export function refusal({ action }: Call, code: string, status = 400): Answer {
   const error = `<Error><Code>${code}</Code><Message>The proxy answered ${code}</Message></Error>`;
-  if (/^(ram|tag):/.test(action)) return { status, headers: { 'x-amzn-errortype': code }, body: '{}' };
+  if (/^(acm|eks|elasticfilesystem|logs|ram|tag):/.test(action)) {
+    const body = JSON.stringify({ message: `The proxy answered ${code}` });
+    return { status, headers: { 'x-amzn-errortype': code }, body };
+  }
   if (action.startsWith('s3:')) return { status, body: error };
   if (action.startsWith('ec2:')) return { status, body: `<Response><Errors>${error}</Errors></Response>` };
   return { status, body: `<ErrorResponse>${error}</ErrorResponse>` };

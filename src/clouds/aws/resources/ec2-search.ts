@@ -36,6 +36,7 @@ export function ec2Search<Item extends Tagged>({
           evidence: item.evidence,
           detail: detailOf?.(item),
           deleting: isDeleting?.(item),
+          source: item,
         }));
     },
     findExisting: async (account, resources) => (await list(account, where(idFilter, ...idsOf(resources)))).map(idOf),

@@ -1,8 +1,80 @@
-import { type Cluster, EKS } from '@aws-sdk/client-eks';
+import { type Cluster, EKS, type FargateProfile, type Nodegroup } from '@aws-sdk/client-eks';
+import { tryEach } from '../../batch.ts';
 import type { Account, Service } from '../clients.ts';
 import { unlessGone } from '../errors.ts';
+import { clusterAccount, type ResourceKind } from '../kind.ts';
+import { collect } from '../lists.ts';
 
 const SERVICE: Service<EKS> = { Client: EKS, id: 'EKS', iamPrefix: 'eks' };
 
 export const readCluster = async (account: Account, name: string): Promise<Cluster | undefined> =>
   (await unlessGone(account.client(SERVICE).describeCluster({ name })))?.cluster;
+
+async function listNodeGroups(account: Account, clusterName: string): Promise<Nodegroup[]> {
+  const eks = account.client(SERVICE);
+  const names = await unlessGone(collect(eks.paginateListNodegroups({ clusterName }), (page) => page.nodegroups));
+  return tryEach(
+    names ?? [],
+    async (nodegroupName) => (await unlessGone(eks.describeNodegroup({ clusterName, nodegroupName })))?.nodegroup ?? [],
+  );
+}
+
+async function listFargateProfiles(account: Account, clusterName: string): Promise<FargateProfile[]> {
+  const eks = account.client(SERVICE);
+  const pages = eks.paginateListFargateProfiles({ clusterName });
+  return tryEach(
+    (await unlessGone(collect(pages, (page) => page.fargateProfileNames))) ?? [],
+    async (fargateProfileName) =>
+      (await unlessGone(eks.describeFargateProfile({ clusterName, fargateProfileName })))?.fargateProfile ?? [],
+  );
+}
+
+export const nodeGroups = (clusterName: string): ResourceKind => ({
+  type: 'eks:nodegroup',
+  accounts: clusterAccount,
+  find: async (account) =>
+    (await listNodeGroups(account, clusterName)).map(({ nodegroupArn, nodegroupName = '', nodeRole = '', status }) => ({
+      id: nodegroupArn,
+      evidence: `a node group of cluster ${clusterName}`,
+      detail: { name: nodegroupName, role: nodeRole },
+      deleting: status === 'DELETING',
+    })),
+  async remove(account, { detail }) {
+    const eks = account.client(SERVICE);
+    const input = { clusterName, nodegroupName: detail?.name };
+    // A failed deletion is reported only in the group's health, which the next attempt clears.
+    const { nodegroup } = await eks.describeNodegroup(input);
+    await eks.deleteNodegroup(input);
+    if (nodegroup?.status !== 'DELETE_FAILED') return;
+    const issues = (nodegroup.health?.issues ?? []).map(({ message, resourceIds = [] }) => [message, ...resourceIds]);
+    throw Object.assign(new Error(issues.flat().join(' ')), { name: nodegroup.status });
+  },
+});
+
+export const fargateProfiles = (clusterName: string): ResourceKind => ({
+  type: 'eks:fargate-profile',
+  oneAtATime: true,
+  accounts: clusterAccount,
+  find: async (account) =>
+    (await listFargateProfiles(account, clusterName)).map((profile) => ({
+      id: profile.fargateProfileArn,
+      evidence: `a Fargate profile of cluster ${clusterName}`,
+      detail: { name: profile.fargateProfileName ?? '', role: profile.podExecutionRoleArn ?? '' },
+      deleting: profile.status === 'DELETING',
+    })),
+  remove: (account, { detail }) =>
+    account.client(SERVICE).deleteFargateProfile({ clusterName, fargateProfileName: detail?.name }),
+});
+
+/** EKS deletes a cluster's add-ons, access entries and Pod Identity associations with it. */
+export const clusters = (name: string): ResourceKind => ({
+  type: 'eks:cluster',
+  accounts: clusterAccount,
+  async find(account) {
+    const cluster = await readCluster(account, name);
+    if (!cluster) return [];
+    const evidence = `named ${name}, and created at ${cluster.createdAt?.toISOString()}`;
+    return [{ id: cluster.arn, evidence, deleting: cluster.status === 'DELETING' }];
+  },
+  remove: (account) => account.client(SERVICE).deleteCluster({ name }),
+});

@@ -1,3 +1,4 @@
+import type { InstanceProfile, Role } from '@aws-sdk/client-iam';
 import { tryEach } from '../../batch.ts';
 import type { Account } from '../clients.ts';
 import { DENIED } from '../denied-reads.ts';
@@ -11,6 +12,13 @@ const MAX_PROFILE_NAME = 128;
 
 /** The last segment of an ARN's path. */
 export const nameOf = (arn: string): string => arn.slice(arn.lastIndexOf('/') + 1);
+
+/** IAM's lists leave out the tags. */
+export const listRoles = ({ iam }: Account): Promise<Role[]> =>
+  collect(iam.paginateListRoles({ MaxItems: 1000 }), (page) => page.Roles);
+
+export const listInstanceProfiles = ({ iam }: Account): Promise<InstanceProfile[]> =>
+  collect(iam.paginateListInstanceProfiles({ MaxItems: 1000 }), (page) => page.InstanceProfiles);
 
 /** @param evidenceFor What a provider's ARN shows. Providers for which it returns nothing are not read. */
 export const oidcProviders = (evidenceFor: (arn: string) => string | undefined): ResourceKind => ({
@@ -26,7 +34,9 @@ export const oidcProviders = (evidenceFor: (arn: string) => string | undefined):
         unlessGone(iam.getOpenIDConnectProvider({ OpenIDConnectProviderArn: Arn })),
       );
       if (provider === DENIED) return { id: Arn, evidence: evidenceFor(Arn) };
-      return provider ? { id: Arn, evidence: ownership.byTagOrName(provider.Tags, evidenceFor(Arn)) } : [];
+      return provider
+        ? { id: Arn, source: provider, evidence: ownership.byTagOrName(provider.Tags, evidenceFor(Arn)) }
+        : [];
     });
   },
   remove: ({ iam }, { id }) => iam.deleteOpenIDConnectProvider({ OpenIDConnectProviderArn: id }),
@@ -40,7 +50,9 @@ export const instanceProfiles = (names: string[]): ResourceKind => ({
       names.filter((name) => name.length <= MAX_PROFILE_NAME),
       async (name) => {
         const profile = (await unlessGone(iam.getInstanceProfile({ InstanceProfileName: name })))?.InstanceProfile;
-        return profile ? { id: profile.Arn, evidence: ownership.byTagOrName(profile.Tags, `named ${name}`) } : [];
+        return profile
+          ? { id: profile.Arn, source: profile, evidence: ownership.byTagOrName(profile.Tags, `named ${name}`) }
+          : [];
       },
     );
   },
@@ -63,7 +75,9 @@ export const roles = (namesIn: (account: Account, context: Context) => string[])
       namesIn(account, context).filter((name) => name.length <= MAX_ROLE_NAME),
       async (RoleName) => {
         const role = (await unlessGone(account.iam.getRole({ RoleName })))?.Role;
-        return role ? { id: role.Arn, evidence: context.ownership.byTagOrName(role.Tags, `named ${RoleName}`) } : [];
+        return role
+          ? { id: role.Arn, source: role, evidence: context.ownership.byTagOrName(role.Tags, `named ${RoleName}`) }
+          : [];
       },
     );
   },

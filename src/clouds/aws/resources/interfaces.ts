@@ -48,7 +48,7 @@ export const networkInterfaces: ResourceKind = {
 };
 
 /** The parts of these rules that refer to one of `groupIds`. Only such references prevent a group's deletion. */
-function references(rules: IpPermission[] | undefined, groupIds: string[]): IpPermission[] {
+export function references(rules: IpPermission[] | undefined, groupIds: string[]): IpPermission[] {
   return (rules ?? []).flatMap(({ IpProtocol, FromPort, ToPort, UserIdGroupPairs = [] }) =>
     UserIdGroupPairs.filter(({ GroupId }) => groupIds.includes(GroupId ?? '')).map(({ GroupId, UserId }) => ({
       IpProtocol,

@@ -8,7 +8,7 @@ import { chunks, collect } from '../lists.ts';
 import type { Tags } from '../ownership.ts';
 import { plainName } from './route53.ts';
 
-interface Listed {
+export interface Listed {
   id: string | undefined;
   VpcId: string | undefined;
   dnsName?: string;
@@ -35,7 +35,10 @@ async function addEvidence(
   const tags = new Map<string | undefined, Tags>(answers === DENIED ? ids.map((id) => [id, undefined]) : answers);
   return listed
     .filter(({ id }) => tags.has(id))
-    .map((item) => ({ ...item, evidence: ownership.byTagOrVpc({ ...item, Tags: tags.get(item.id) }, ownedVpcs) }));
+    .map((item) => {
+      const source = { ...item, Tags: tags.get(item.id) };
+      return { ...item, source, evidence: ownership.byTagOrVpc(source, ownedVpcs) };
+    });
 }
 
 function tagsByArn({ elbv2 }: Account): TagReader {

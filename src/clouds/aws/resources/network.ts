@@ -16,7 +16,7 @@ const listRouteTables = async ({ ec2 }: Account, input: Filtered): Promise<Route
     // The main route table cannot be deleted. AWS deletes it with the VPC.
     ({ Associations }) => !Associations?.some(({ Main }) => Main),
   );
-const listGateways = ({ ec2 }: Account, input: Filtered): Promise<InternetGateway[]> =>
+export const listGateways = ({ ec2 }: Account, input: Filtered): Promise<InternetGateway[]> =>
   collect(ec2.paginateDescribeInternetGateways(input), (page) => page.InternetGateways);
 const listNatGateways = async ({ ec2 }: Account, { Filters }: Filtered): Promise<NatGateway[]> =>
   (await collect(ec2.paginateDescribeNatGateways({ Filter: Filters }), (page) => page.NatGateways)).filter(

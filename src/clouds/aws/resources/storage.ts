@@ -1,10 +1,11 @@
-import type { Snapshot, Volume } from '@aws-sdk/client-ec2';
+import type { Instance, Snapshot, Volume } from '@aws-sdk/client-ec2';
+import type { CloudResource } from '../../../model/cloud.ts';
 import { tryEach } from '../../batch.ts';
 import type { StoragePolicy } from '../../storage-policy.ts';
 import type { Account } from '../clients.ts';
 import { DENIED } from '../denied-reads.ts';
 import { type Context, clusterAccount, idsOf, type ResourceKind } from '../kind.ts';
-import { chunks, collect, type Filtered, MAX_FILTER_VALUES, where } from '../lists.ts';
+import { collect, type Filtered, where, whereAny } from '../lists.ts';
 import { listInstances } from './compute.ts';
 
 const listVolumes = async ({ ec2 }: Account, input: Filtered): Promise<Volume[]> =>
@@ -18,17 +19,14 @@ const listSnapshots = ({ ec2 }: Account, input: Filtered): Promise<Snapshot[]> =
 const attachedInstances = ({ Attachments = [] }: Volume): string[] =>
   Attachments.flatMap(({ InstanceId, State }) => (InstanceId && State !== 'detached' ? InstanceId : []));
 
-/** The instances that use one of these volumes and are not the cluster's. */
-async function foreignUsers(account: Account, { ownership }: Context, volumes: Volume[]): Promise<Set<string>> {
-  const attached = new Set(volumes.flatMap(attachedInstances));
-  const users = await tryEach(chunks([...attached], MAX_FILTER_VALUES), (ids) =>
-    listInstances(account, where('instance-id', ...ids)),
-  );
-  return new Set(users.flatMap(({ InstanceId, Tags }) => (InstanceId && !ownership.byTag(Tags) ? InstanceId : [])));
-}
+/** Which of these instances will outlive the cluster. */
+type ForeignInstances = (instances: Instance[], context: Context, known: CloudResource[]) => Promise<Instance[]>;
+
+const withoutOwnerTag: ForeignInstances = async (instances, { ownership }) =>
+  instances.filter(({ Tags }) => !ownership.byTag(Tags));
 
 /** A volume keeps the tag of the cluster that created it, even after another cluster has taken it over. */
-export const volumes = (policy: StoragePolicy): ResourceKind => ({
+export const volumes = (policy: StoragePolicy, foreignAmong = withoutOwnerTag): ResourceKind => ({
   type: 'ec2:volume',
   data: true,
   accounts: clusterAccount,
@@ -36,17 +34,19 @@ export const volumes = (policy: StoragePolicy): ResourceKind => ({
     const listing = context.ownership.listTagged((input) => listVolumes(account, input));
     const tagged = await context.deniedReads.attempt('ec2:DescribeVolumes', 'volumes were not looked for', listing);
     if (tagged === DENIED) return [];
-    const foreign = await foreignUsers(account, context, tagged);
+    const searches = whereAny('instance-id', tagged.flatMap(attachedInstances));
+    const users = await tryEach(searches, (input) => listInstances(account, input));
+    const foreign = new Set((await foreignAmong(users, context, known)).map(({ InstanceId }) => InstanceId));
     return tagged.flatMap((volume) => {
       const { VolumeId: id = '', evidence, State, Attachments = [] } = volume;
-      if (State === 'deleting') return idsOf(known).includes(id) ? { id, evidence, deleting: true } : [];
+      const found = { id, evidence, source: volume };
+      if (State === 'deleting') return idsOf(known).includes(id) ? { ...found, deleting: true } : [];
       const user =
         attachedInstances(volume).find((instance) => foreign.has(instance)) ??
         Attachments.find(({ InstanceId }) => !InstanceId)?.AssociatedResource;
-      if (user) return { id, evidence, staysBecause: `it is attached to ${user}, which is not the cluster's` };
-      const owner = Attachments.find(({ DeleteOnTermination }) => DeleteOnTermination)?.InstanceId;
-      if (owner) return { id, evidence: evidence && `${evidence}, and AWS deletes it with instance ${owner}` };
-      return { id, evidence, staysBecause: policy(id) };
+      if (user) return { ...found, staysBecause: `it is attached to ${user}, which is not the cluster's` };
+      const deletedWith = Attachments.find(({ DeleteOnTermination }) => DeleteOnTermination)?.InstanceId;
+      return deletedWith ? { ...found, deletedWith } : { ...found, staysBecause: policy(id) };
     });
   },
   findExisting: async (account, resources) =>
@@ -64,7 +64,10 @@ export const snapshots = (policy: StoragePolicy): ResourceKind => ({
     const listing = ownership.listTagged((input) => listSnapshots(account, input));
     const tagged = await deniedReads.attempt('ec2:DescribeSnapshots', 'snapshots were not looked for', listing);
     if (tagged === DENIED) return [];
-    return tagged.map(({ SnapshotId: id = '', evidence }) => ({ id, evidence, staysBecause: policy(id) }));
+    return tagged.map((source) => {
+      const { SnapshotId: id = '', evidence } = source;
+      return { id, evidence, source, staysBecause: policy(id) };
+    });
   },
   findExisting: async (account, resources) =>
     (await listSnapshots(account, where('snapshot-id', ...idsOf(resources)))).map(({ SnapshotId }) => SnapshotId),

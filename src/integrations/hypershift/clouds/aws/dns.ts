@@ -2,7 +2,7 @@ import { unlessGone } from '../../../../clouds/aws/errors.ts';
 import type { Context, ResourceKind } from '../../../../clouds/aws/kind.ts';
 import { privateZones } from '../../../../clouds/aws/resources/hosted-zones.ts';
 import { loadBalancerAt } from '../../../../clouds/aws/resources/load-balancers.ts';
-import { publicRecords } from '../../../../clouds/aws/resources/public-records.ts';
+import { publicRecords } from '../../../../clouds/aws/resources/records.ts';
 import { listRecords, plainName, targetOf } from '../../../../clouds/aws/resources/route53.ts';
 import { tryEach } from '../../../../clouds/batch.ts';
 import { unproven } from '../../../../clouds/spared.ts';

@@ -1,4 +1,4 @@
-import type { ResourceKind, Stage } from '../../../../clouds/aws/kind.ts';
+import { type ResourceKind, type Stage, stage } from '../../../../clouds/aws/kind.ts';
 import { buckets } from '../../../../clouds/aws/resources/buckets.ts';
 import { instances } from '../../../../clouds/aws/resources/compute.ts';
 import { endpointServices, endpoints } from '../../../../clouds/aws/resources/endpoints.ts';
@@ -25,8 +25,6 @@ export const REMOVED_BY_OPERATOR = [
   'ec2:volume',
   ...[instances, endpointServices, endpoints, networkInterfaces, securityGroups].map(({ type }) => type),
 ];
-
-const stage = (name: string, kinds: ResourceKind[], after: string[] = []): Stage => ({ name, kinds, after });
 
 /** The operator has the guest cluster delete what has the `Delete` policy, so what is left may have been retained. */
 const storage = (scope: AwsScope): ResourceKind[] =>

@@ -1,0 +1,31 @@
+import { ACM, KeyAlgorithm } from '@aws-sdk/client-acm';
+import { tryEach } from '../../batch.ts';
+import type { Account, Service } from '../clients.ts';
+import { unlessGone } from '../errors.ts';
+import { clusterAccount, type ResourceKind } from '../kind.ts';
+import { collect } from '../lists.ts';
+
+const SERVICE: Service<ACM> = { Client: ACM, id: 'ACM', iamPrefix: 'acm' };
+
+/** ACM lists only some RSA certificates unless it is asked for the other key types. */
+const listCertificates = (account: Account) =>
+  collect(
+    account.client(SERVICE).paginateListCertificates({ Includes: { keyTypes: Object.values(KeyAlgorithm) } }),
+    (page) => page.CertificateSummaryList,
+  );
+
+/** ACM cannot filter by tag and lists no tags, so this reads the tags of every certificate in the region. */
+export const certificates: ResourceKind = {
+  type: 'acm:certificate',
+  accounts: clusterAccount,
+  find: async (account, { ownership }) =>
+    tryEach(await listCertificates(account), async (summary) => {
+      const { CertificateArn, DomainName: name = '' } = summary;
+      const tagging = await unlessGone(account.client(SERVICE).listTagsForCertificate({ CertificateArn }));
+      if (!tagging) return [];
+      const source = { ...summary, Tags: tagging.Tags };
+      return { id: CertificateArn, evidence: ownership.byTag(source.Tags), detail: { name }, source };
+    }),
+  findExisting: async (account) => (await listCertificates(account)).map(({ CertificateArn }) => CertificateArn),
+  remove: (account, { id }) => account.client(SERVICE).deleteCertificate({ CertificateArn: id }),
+};
