@@ -5,6 +5,7 @@ import { calico } from './calico/behaviour.ts';
 import { capsule } from './capsule/behaviour.ts';
 import { clusterApi } from './cluster-api/behaviour.ts';
 import { crossplane } from './crossplane/behaviour.ts';
+import { externalDns } from './external-dns/behaviour.ts';
 import { flux } from './flux/behaviour.ts';
 import { helm } from './helm/behaviour.ts';
 import { hnc } from './hnc/behaviour.ts';
@@ -23,6 +24,7 @@ export const BEHAVIOURS: Behaviour[] = [
   capsule,
   clusterApi,
   crossplane,
+  externalDns,
   flux,
   helm,
   hnc,

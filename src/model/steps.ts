@@ -71,6 +71,8 @@ export const Step = z.discriminatedUnion('type', [
       z.object({ is: z.literal('gone') }),
       z.object({ is: z.literal('only-finalizer'), object: Ref, finalizer: z.string() }),
       z.object({ is: z.literal('condition'), object: Ref, condition: z.string() }),
+      /** For a controller whose work cannot be seen. A wait that is interrupted begins again. */
+      z.object({ is: z.literal('elapsed'), ms: z.number() }),
       /** A new read of the cluster finds nothing left in scope, and every kept object alive. */
       z.object({ is: z.literal('settled') }),
     ]),

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Item } from '../../kube/item.ts';
 import { hasCondition } from '../../kube/item.ts';
 import { waitFor } from '../../kube/track.ts';
@@ -23,6 +24,7 @@ export const awaitStep: StepHandler<'await'> = async (context, step, call) => {
   if (until.is === 'settled') return verify(context, call.overdue);
 
   context.touched();
+  if (until.is === 'elapsed') return sleep(until.ms, { done: true }, { signal: context.kube.signal });
   context.waitingFor = () => describe(until.object);
   const forcing = forceKinds && call.overdue && until.is === 'only-finalizer';
   const interim = forcing ? await forceOverdue(context, step.tier, forceKinds, until) : undefined;

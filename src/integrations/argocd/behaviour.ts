@@ -1,16 +1,18 @@
 import { type Item, type Json, ownerKind } from '../../kube/item.ts';
 import type { Blocker } from '../../model/blocker.ts';
 import { type Fix, fixWithCommand } from '../../model/fix.ts';
-import { describe, kindKey, type ObjectName } from '../../model/ref.ts';
+import { describe, describeSome, kindKey, type ObjectName } from '../../model/ref.ts';
 import { address } from '../../model/text.ts';
 import { type Decisions, itemsToDelete, type PlanContext } from '../../planning/context.ts';
-import type { Behaviour, CommandBuilder, Restoration } from '../../planning/knowledge/behaviour.ts';
+import type { Behaviour, CommandBuilder, Restoration, TeardownAdvice } from '../../planning/knowledge/behaviour.ts';
+import type { Graph } from '../../planning/observe/graph.ts';
 import { isCrd, kindTest } from '../../planning/observe/kinds.ts';
 import type { Prune } from '../../planning/observe/pruning.ts';
 import { RESOURCE_POLICY } from '../helm/integration.ts';
 import { APPLICATION, RESOURCES_FINALIZER, SYNC_OPTIONS } from './integration.ts';
 
 const DELETION_APPROVED = 'argocd.argoproj.io/deletion-approved';
+const FIELD_MANAGER = 'argocd-controller';
 const OWN_CLUSTER = /^(in-cluster|https:\/\/kubernetes\.default\.svc(:443)?\/?)$/;
 
 const isApplication = kindTest(APPLICATION);
@@ -107,7 +109,19 @@ function awaitsConfirmation(item: Item, command: CommandBuilder): Blocker | unde
   };
 }
 
+/** An Argo CD on another cluster leaves no Application here, so all that shows is its field manager. */
+function adviseTeardown(graph: Graph, going: Item[]): TeardownAdvice[] {
+  const applied = going.filter(({ manager }) => manager === FIELD_MANAGER);
+  if (applied.length === 0 || graph.ofKind(isApplication).length > 0) return [];
+  return [
+    {
+      note: `Argo CD has applied ${describeSome(applied)} from another cluster, where this run cannot stop it. Remove this cluster from it first, or it may put them back.`,
+    },
+  ];
+}
+
 export const argocd: Behaviour = {
+  adviseTeardown,
   cascades,
   claimsOn,
   restores,

@@ -5,7 +5,7 @@ const own = (kind: string): string => `${kind}.gateway.networking.k8s.io`;
 export const gatewayApi: Integration = {
   name: 'gateway-api',
   description: 'The Gateways and routes of the Gateway API, which have load balancers and DNS records',
-  sources: [{ repository: 'kubernetes-sigs/gateway-api', file: 'apis/v1/gatewayclass_types.go', version: 'v1.3.0' }],
+  sources: [{ repository: 'kubernetes-sigs/gateway-api', file: 'config/crd/experimental', version: '4564255ac' }],
   teardown: {
     // Many implementations put no finalizer on these.
     deletes: [

@@ -1,10 +1,10 @@
 import type { Item } from '../../kube/item.ts';
 import type { Blocker } from '../../model/blocker.ts';
-import { describe, kindKey, resourceKey } from '../../model/ref.ts';
+import { describe, describeSome, kindKey, resourceKey } from '../../model/ref.ts';
 import { splitKind } from '../../model/selection.ts';
 import { quote } from '../../model/text.ts';
 import type { Decisions, PlanContext } from '../../planning/context.ts';
-import type { Behaviour } from '../../planning/knowledge/behaviour.ts';
+import type { Behaviour, TeardownAdvice } from '../../planning/knowledge/behaviour.ts';
 import { referentsOf, refersTo } from '../../planning/knowledge/matching.ts';
 import type { Graph } from '../../planning/observe/graph.ts';
 import { BINDINGS } from './integration.ts';
@@ -20,11 +20,13 @@ function snapshotOf(graph: Graph, item: Item): Item | undefined {
 
 const retainedByGraph = new WeakMap<Graph, Set<Item | undefined>>();
 
-function retainedSnapshots(graph: Graph): Set<Item | undefined> {
+function retainedContents(graph: Graph): Item[] {
   const contents = graph.ofKind((kind) => BINDINGS.some(({ content }) => content === kindKey(kind)));
-  const retained = contents.filter(({ body }) => body?.spec?.deletionPolicy === 'Retain');
-  return new Set(retained.map((content) => snapshotOf(graph, content)));
+  return contents.filter(({ body }) => body?.spec?.deletionPolicy === 'Retain');
 }
+
+const retainedSnapshots = (graph: Graph): Set<Item | undefined> =>
+  new Set(retainedContents(graph).map((content) => snapshotOf(graph, content)));
 
 /** As with a claim, a snapshot counts as data unless its content is known to be retained. */
 function retains(item: Item, graph: Graph): boolean {
@@ -52,4 +54,12 @@ function refuse({ graph }: PlanContext, decisions: Decisions): Blocker[] {
   });
 }
 
-export const volumeSnapshots: Behaviour = { retains, refuse };
+function adviseTeardown(graph: Graph): TeardownAdvice[] {
+  const retained = retainedContents(graph);
+  if (retained.length === 0) return [];
+  return [
+    { note: `These are retained, so their snapshots stay in the storage system: ${describeSome(retained, 20)}.` },
+  ];
+}
+
+export const volumeSnapshots: Behaviour = { retains, refuse, adviseTeardown };

@@ -44,6 +44,13 @@ export interface Installer {
 /** Builds a command that reaches the cluster under diagnosis. */
 export type CommandBuilder = (program: 'kubectl' | 'winddown', words: string) => string;
 
+/** What the plan for a whole cluster should say of one third party, and how long to give it. */
+export interface TeardownAdvice {
+  note: string;
+  /** Once these objects are gone, the nodes stay for this long. */
+  wait?: { after: Item[]; ms: number; summary: string };
+}
+
 /**
  * The part of a built-in integration that data cannot express. Each function is asked about objects of every kind.
  * Whatever it reads of a custom resource's body must be declared under `reads`.
@@ -68,6 +75,8 @@ export interface Behaviour {
   protects?(item: Item, context: PlanContext): Blocker | undefined;
   /** Refuses a plan, once it is settled what goes and what stays. */
   refuse?(context: PlanContext, decisions: Decisions): Blocker[];
+  /** For a plan that empties a cluster. The graph has all its objects, and the bodies of its workloads. */
+  adviseTeardown?(graph: Graph, going: Item[]): TeardownAdvice[];
   /** The objects that a terminating one's operator deletes and waits for, where no ownerReference leads to them. */
   waitsFor?(item: Item): ObjectName[];
   /** Explains a terminating object that its operator holds on purpose. It replaces the advice to remove a finalizer. */

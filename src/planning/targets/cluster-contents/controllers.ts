@@ -4,7 +4,7 @@ import { isBuiltIn } from '../../../kube/discovery.ts';
 import type { Item, Json } from '../../../kube/item.ts';
 import { isCommonProgramName, isControllerManager, isDeploymentTool } from '../../../model/field-managers.ts';
 import { describe } from '../../../model/ref.ts';
-import { backendsOf, selects } from '../../observe/backends.ts';
+import { backendsOf, failClosedOf, selects } from '../../observe/backends.ts';
 import { append, type Graph } from '../../observe/graph.ts';
 import { isAdmission, isCrd, isService, isWorkload, kindTest } from '../../observe/kinds.ts';
 import { Operators, programNames } from '../../observe/operators.ts';
@@ -149,6 +149,14 @@ export class Controllers {
   /** The workloads whose Pods a Service selects. */
   behind(service: Item): Item[] {
     return (this.#programsByNamespace.get(service.namespace) ?? []).filter((program) => selects(service, program));
+  }
+
+  /** Whether a fail-closed webhook or an APIService has no other backends than these. */
+  failsWithout(item: Item, programs: ReadonlySet<Item>): boolean {
+    return backendsOf(this.#graph, item, failClosedOf(item)).some((service) => {
+      const backends = this.behind(service);
+      return backends.length > 0 && backends.every((program) => programs.has(program));
+    });
   }
 
   /** The controllers that may have created an object, by its first field manager. */

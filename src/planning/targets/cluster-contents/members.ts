@@ -10,9 +10,8 @@ import { isReclaimedByDriver } from '../../rules/bound-volumes.ts';
 import type { Member } from '../scope.ts';
 import { STAGE } from './stages.ts';
 import { isBilled, type Tree } from './trees.ts';
-import type { Observations, Verdict } from './verdicts.ts';
+import { itemsOf, type Observations, type Verdicts } from './verdicts.ts';
 
-type Verdicts = Map<Tree, Verdict>;
 type Entries = ReadonlyMap<string, Entry>;
 
 const toMember = (item: Item, reason: string, more: Partial<Member> = {}): Member => ({
@@ -34,6 +33,8 @@ export function followEarlierPlan(seen: Observations, verdicts: Verdicts, earlie
     const entry = earlier.get(tree.root.uid);
     if (!entry) {
       if (isCleanupWork(seen, tree)) verdicts.set(tree, { action: 'ignore' });
+    } else if (entry.keptBy === 'target' && verdict.action !== 'keep') {
+      verdicts.set(tree, { action: 'spare', reason: entry.reason });
     } else if (entry.action !== 'keep' && verdict.action !== 'keep') {
       const isMember = entry.via === 'selector';
       verdicts.set(
@@ -46,9 +47,7 @@ export function followEarlierPlan(seen: Observations, verdicts: Verdicts, earlie
 
 function treeMembers(seen: Observations, verdicts: Verdicts): Member[] {
   const { graph, controllers, keptNamespaces } = seen;
-  const going = new Set(
-    [...verdicts].flatMap(([{ items }, { action }]) => (action === 'delete' ? items.map(({ uid }) => uid) : [])),
-  );
+  const going = new Set(itemsOf(verdicts, ({ action }) => action === 'delete').map(({ uid }) => uid));
   /** Its controller deletes it along with another object, and might put it back if it went first. */
   const isFollower = (item: Item): boolean =>
     !isBuiltIn(item) &&
@@ -102,7 +101,7 @@ function admissionMembers({ graph, controllers }: Observations, members: Member[
 
 export function toMembers(seen: Observations, verdicts: Verdicts, earlier: Entries): Member[] {
   const members = treeMembers(seen, verdicts);
-  const going = new Set([...verdicts].flatMap(([{ items }, { action }]) => (action === 'delete' ? items : [])));
+  const going = new Set(itemsOf(verdicts, ({ action }) => action === 'delete'));
   const all = [...members, ...volumeMembers(seen, going, earlier), ...admissionMembers(seen, members, going)];
   const known = new Set(all.map(({ item }) => item.uid));
   const approved = [...earlier.values()].flatMap(({ uid, via, action, reason, tier }) => {

@@ -15,6 +15,8 @@ export const STAGE = {
   operators: TIER.operators,
   storageDrivers: TIER.operators + 2,
   afterVolumes: TIER.operators + 6,
+  /** For controllers that clean up at intervals, and so need their nodes a while longer. */
+  waits: TIER.config + 2,
   nodes: TIER.config + 4,
   afterNodes: TIER.config + 6,
 } as const satisfies Record<TeardownStage, number> & Record<string, number>;

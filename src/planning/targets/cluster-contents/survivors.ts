@@ -1,7 +1,9 @@
+import { isBuiltIn } from '../../../kube/discovery.ts';
 import type { Item, Json } from '../../../kube/item.ts';
 import { matchesSelector } from '../../../kube/labels.ts';
 import { describe } from '../../../model/ref.ts';
-import { isWorkload } from '../../observe/kinds.ts';
+import { backendsOf } from '../../observe/backends.ts';
+import { isAdmission, isService, isWorkload } from '../../observe/kinds.ts';
 import { podOf } from '../../observe/workloads.ts';
 import { isSpared } from '../../rules/whole-cluster.ts';
 import type { Member, Scope } from '../scope.ts';
@@ -22,17 +24,25 @@ function serves(item: Item, workload: Item): boolean {
   return !!selector && matchesSelector(selector, podOf(workload)?.metadata?.labels ?? {});
 }
 
-/** A kept workload keeps its disruption budget and its autoscaler. Kept nodes keep their class, whose finalizer waits for them. */
+/** A kept workload keeps its disruption budget, autoscaler and webhooks. Kept nodes keep their class, whose finalizer waits for them. */
 export function alsoKeep(
-  { graph, rules }: Observations,
+  { graph, rules, controllers }: Observations,
   members: Member[],
   keepTheirNodes: string[],
 ): Scope['alsoKeep'] {
   const items = members.map(({ item }) => item);
   const helpers = items.filter((item) => isBudget(item) || isAutoscaler(item));
   const classes = items.filter((item) => rules.find('deletes', item)?.stage === 'afterNodes');
+  const webhooks = items.filter(isAdmission);
+  const isServedBy = ({ uid }: Item, webhook: Item): boolean =>
+    backendsOf(graph, webhook).some((service) =>
+      [service, ...controllers.behind(service)].some((each) => each.uid === uid),
+    );
   const neededBy = (survivor: Item): Item[] => {
-    if (isWorkload(survivor)) return helpers.filter((item) => serves(item, survivor));
+    const served =
+      isWorkload(survivor) || isService(survivor) ? webhooks.filter((each) => isServedBy(survivor, each)) : [];
+    if (isBuiltIn(survivor))
+      return [...served, ...(isWorkload(survivor) ? helpers : []).filter((item) => serves(item, survivor))];
     const spec = rules.find('deletes', survivor)?.stage === 'nodes' && graph.get(survivor.uid)?.body?.spec;
     return classes.filter((item) => refersTo(spec, item));
   };

@@ -30,7 +30,14 @@ export interface Observations {
   ownAccess: ReadonlyMap<Item, string>;
   /** By name: the namespaces whose contents stay, with the reason. */
   keptNamespaces: ReadonlyMap<string, string>;
+  /** By a marker or by `--keep`. The safety rules see to the object itself. */
+  isKeptByUser(item: Item): boolean;
 }
+
+export type Verdicts = Map<Tree, Verdict>;
+
+export const itemsOf = (verdicts: Verdicts, test: (verdict: Verdict) => boolean): Item[] =>
+  [...verdicts].flatMap(([{ items }, verdict]) => (test(verdict) ? items : []));
 
 const IGNORE: Verdict = { action: 'ignore' };
 const spare = (reason: string): Verdict => ({ action: 'spare', reason });
@@ -44,7 +51,9 @@ const REASONS: Record<TeardownStage, string> = {
   afterNodes: 'its controller cleans up after it, once its nodes are gone',
 };
 
-const isNamedLikeBackup = ({ kind }: Item): boolean => /Backup/.test(kind);
+/** Its finalizer would remove what has been backed up. */
+const isBackup = ({ root, items, programs }: Tree): boolean =>
+  root.kind.includes('Backup') && hasControllerFinalizer(root) && programs.length === 0 && !items.some(isBilled);
 
 /** Kubernetes' addon manager, which some providers run, puts these back within a minute. */
 const isAddOn = ({ labels }: Item): boolean => !!labels['addonmanager.kubernetes.io/mode'];
@@ -78,12 +87,15 @@ export class Judge {
 
     const kept = firstOf(items, (item) => ownAccess.get(item)) ?? keptNamespaces.get(root.namespace);
     if (kept) return { action: 'keep', reason: kept };
-    const indispensable = this.#whyIndispensable(tree, !!stop);
-    if (indispensable) return programs.length > 0 || items.some(isBilled) ? spare(indispensable) : IGNORE;
+    const spared = firstOf([root, ...programs], (item) => rules.find('spares', item));
+    if (spared) return spare(`the teardown needs ${spared.integration.name}`);
+    const provider = this.#whyProviders(root);
+    if (provider) return programs.length > 0 || items.some(isBilled) ? spare(provider) : IGNORE;
     if (stop) return remove(`stopped first, so that ${stop.integration.name} makes nothing new`, STAGE.stop);
+    const indispensable = this.#whyIndispensable(tree);
+    if (indispensable) return spare(indispensable);
     if (declared?.stage) return remove(REASONS[declared.stage], STAGE[declared.stage]);
-    if (!isBuiltIn(root) && isNamedLikeBackup(root) && !items.some(isBilled))
-      return { action: 'keep', reason: 'a backup, which is meant to outlive the cluster' };
+    if (isBackup(tree)) return { action: 'keep', reason: 'a backup, which is meant to outlive the cluster' };
     return this.#asController(tree) ?? this.#asOrdinary(tree);
   }
 
@@ -115,14 +127,14 @@ export class Judge {
     return ids.some((id) => this.#providerIds.has(id));
   }
 
-  #whyIndispensable({ root, items, programs }: Tree, isStopped: boolean): string | undefined {
-    const { rules, controllers } = this.#seen;
-    const spared = firstOf([root, ...programs], (item) => rules.find('spares', item));
-    if (spared) return `the teardown needs ${spared.integration.name}`;
-    const platform = rules.platformOf(root.namespace);
+  #whyProviders(root: Item): string | undefined {
+    const platform = this.#seen.rules.platformOf(root.namespace);
     if (platform) return `part of ${platform.name}`;
-    if (isAddOn(root)) return "an add-on that the cluster's provider manages";
-    if (isStopped) return undefined;
+    return isAddOn(root) ? "an add-on that the cluster's provider manages" : undefined;
+  }
+
+  #whyIndispensable({ items, programs }: Tree): string | undefined {
+    const { controllers } = this.#seen;
     if (items.some((item) => !isBuiltIn(item) && this.#isOwnMachine(item))) return "holds this cluster's own machines";
     const container = items.find(isContainer);
     if (container) return `owns ${describe(container)}`;
@@ -152,7 +164,7 @@ export class Judge {
     if (isClaim(root)) return remove('has a volume');
     if (isWorkload(root)) return remove('a workload that the teardown does not need');
     if (hasControllerFinalizer(root)) return remove('its controller cleans up after it');
-    const [, owned = root] = [root, ...items.filter((item) => isWorkload(item) || isBilled(item))];
-    return remove(owned === root ? 'its controller has made something for it' : `owns ${describe(owned)}`);
+    const owned = items.find((item) => isWorkload(item) || isBilled(item));
+    return remove(owned ? `owns ${describe(owned)}` : 'its controller has made something for it');
   }
 }
