@@ -1,16 +1,17 @@
 import { createHash } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
 import { chmod, mkdir, rename, rm } from 'node:fs/promises';
-import { basename, dirname } from 'node:path';
+import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { extract } from 'tar';
 import { type Dispatcher, EnvHttpProxyAgent, fetch, type Response } from 'undici';
 import { messageOf } from '../model/errors.ts';
-import type { Release } from './program-sources.ts';
+import type { Checksum, Release } from './program-sources.ts';
 
 /** Writes the release's program to `target`, whose name it must share. Nothing is unpacked before its checksum is verified. */
 export async function downloadRelease(
   release: Release,
+  checksum: Checksum,
   target: string,
   onProgress: (line: string) => void,
 ): Promise<void> {
@@ -19,11 +20,10 @@ export async function downloadRelease(
   onProgress(`Downloading ${release.url}`);
   await mkdir(dirname(target), { recursive: true });
   try {
-    const expected = await publishedDigest(release, dispatcher);
-    const actual = await save(await get(release.url, dispatcher), download, onProgress);
-    if (actual !== expected) {
-      throw new Error(`${release.url} has the SHA-256 checksum ${actual}, but the published checksum is ${expected}`);
-    }
+    const algorithm = checksum.slice(0, checksum.indexOf(':'));
+    const digest = await save(await get(release.url, dispatcher), download, algorithm, onProgress);
+    if (`${algorithm}:${digest}` !== checksum)
+      throw new Error(`${release.url} has the checksum ${algorithm}:${digest}, but should have ${checksum}`);
     if (release.member) {
       const strip = release.member.split('/').length - 1;
       const members = release.licence ? [release.member, release.licence] : [release.member];
@@ -45,17 +45,14 @@ async function get(url: string, dispatcher: Dispatcher): Promise<Response> {
   return response;
 }
 
-async function publishedDigest({ url, checksumUrl }: Release, dispatcher: Dispatcher): Promise<string> {
-  const text = await (await get(checksumUrl, dispatcher)).text();
-  for (const [, digest, file] of text.matchAll(/^([0-9a-f]{64})(?: [ *]?(\S+))?$/gm)) {
-    if (digest && (file === undefined || file === basename(url))) return digest;
-  }
-  throw new Error(`${checksumUrl} has no checksum for ${basename(url)}`);
-}
-
-/** Returns the SHA-256 digest of what it saved, and reports each quarter. */
-async function save(response: Response, path: string, onProgress: (line: string) => void): Promise<string> {
-  const hash = createHash('sha256');
+/** Returns the digest of what it saved, and reports each quarter. */
+async function save(
+  response: Response,
+  path: string,
+  algorithm: string,
+  onProgress: (line: string) => void,
+): Promise<string> {
+  const hash = createHash(algorithm);
   const total = Number(response.headers.get('content-length'));
   let received = 0;
   let reported = 0;

@@ -1,12 +1,12 @@
 import { execFile } from 'node:child_process';
 import { accessSync, constants, createReadStream, createWriteStream, existsSync, statSync } from 'node:fs';
-import { mkdir, mkdtemp, rename, rm, symlink } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, rename, rm, symlink } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { messageOf, UnavailableError } from '../model/errors.ts';
-import { type Program, type Release, thisPlatform } from './program-sources.ts';
+import { type CondaBuild, type Program, thisPlatform } from './program-sources.ts';
 
 type Progress = (line: string) => void;
 
@@ -83,26 +83,43 @@ async function installAt(entry: string, program: Program, onProgress: Progress):
   }
 }
 
-/** Installs the program into the new folder `prefix`, and returns its path. */
+/** Installs the program into the new folder `prefix`, and returns its path. A source with a pinned checksum comes first. */
 export async function installProgram(prefix: string, program: Program, onProgress: Progress): Promise<string> {
-  const { name } = program;
+  const { name, version, condaBuilds, release } = program;
   const target = programIn(prefix, name);
   const packed = join(PACKED_PROGRAMS, packedName(program));
   const conda = CONDA_CLIENTS.map(onPath).find(Boolean);
+  const platform = thisPlatform();
+  const build = platform && condaBuilds?.[`${platform.os}-${platform.arch}`];
+  const checksum = platform && release?.checksums[`${platform.os}-${platform.arch}`];
   if (existsSync(packed)) {
     onProgress(`Unpacking ${name}`);
     await unpack(packed, target);
-  } else if (conda) {
+  } else if (conda && (build || !checksum)) {
     onProgress(`Installing ${name} from conda-forge with ${basename(conda)}`);
-    const options = ['--yes', '--quiet', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
-    await promisify(execFile)(conda, ['create', ...options, ...program.conda], { maxBuffer: Infinity });
-  } else {
-    const release = releaseForThisMachine(program);
+    await installWithConda(conda, prefix, program.conda, build);
+  } else if (release && checksum) {
     const { downloadRelease } = await import('./download.ts');
-    await downloadRelease(release, target, onProgress);
+    await downloadRelease(release.locate(version, platform), checksum, target, onProgress);
+  } else {
+    const machine = `${process.platform}/${process.arch}`;
+    throw new Error(`there is no download for ${machine}, and none of ${CONDA_CLIENTS.join(', ')} is on PATH`);
   }
   if (!isExecutable(target)) throw new Error('the package does not contain it');
   return target;
+}
+
+async function installWithConda(conda: string, prefix: string, specs: string[], build?: CondaBuild): Promise<void> {
+  const options = ['--yes', '--quiet', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
+  await promisify(execFile)(conda, ['create', ...options, ...specs, ...(build ? [build.spec] : [])], {
+    maxBuffer: Infinity,
+  });
+  if (!build) return;
+  // The client has checked the package against the checksum that it records here.
+  const record = join(prefix, 'conda-meta', `${build.spec.replaceAll('=', '-')}.json`);
+  const { sha256 } = JSON.parse(await readFile(record, 'utf8'));
+  if (sha256 !== build.sha256)
+    throw new Error(`${build.spec} has the checksum sha256:${sha256}, but should have sha256:${build.sha256}`);
 }
 
 async function unpack(packed: string, target: string): Promise<void> {
@@ -116,12 +133,4 @@ async function unpack(packed: string, target: string): Promise<void> {
     createZstdDecompress({ chunkSize: 1 << 20 }),
     createWriteStream(target, { mode: 0o755 }),
   );
-}
-
-function releaseForThisMachine({ version, release }: Program): Release {
-  const platform = thisPlatform();
-  const found = platform && release?.(version, platform);
-  if (found) return found;
-  const machine = `${process.platform}/${process.arch}`;
-  throw new Error(`there is no download for ${machine}, and none of ${CONDA_CLIENTS.join(', ')} is on PATH`);
 }
