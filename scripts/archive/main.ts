@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { create } from 'tar';
 import { thisPlatform } from '../../src/engine/program-sources.ts';
 import { addWinddown } from './contents.ts';
+import { archiveName } from './names.ts';
 import { addNode, addTemporal } from './programs.ts';
 
 const LIMIT_MB = 130;
@@ -13,8 +14,7 @@ const LIMIT_MB = 130;
 const [folder = 'release'] = process.argv.slice(2);
 const platform = thisPlatform();
 if (!platform) throw new Error(`There is no archive for ${process.platform}/${process.arch}`);
-const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
-const name = `winddown-${version}-${platform.os}-${platform.arch}.tar.gz`;
+const name = archiveName(platform);
 
 const scratch = mkdtempSync(join(tmpdir(), 'winddown-archive-'));
 try {
