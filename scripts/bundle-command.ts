@@ -5,6 +5,7 @@ import { hash } from 'node:crypto';
 import { globSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type Metafile, type Plugin } from 'esbuild';
+import { packageFolderOf } from './trace.ts';
 
 const FOLDER = 'dist/command';
 
@@ -60,9 +61,7 @@ const toAscii = (code: string): string =>
   code.replace(/[\u0080-\uffff]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 function licencesOf({ inputs }: Metafile): string {
-  const packages = new Set(
-    Object.keys(inputs).flatMap((path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
-  );
+  const packages = new Set(Object.keys(inputs).flatMap((path) => packageFolderOf(path) ?? []));
   const licences = [...packages].flatMap((folder) =>
     globSync(`${folder}/{LICENSE,license}*`).map(
       (file) => `${folder.split('node_modules/').at(-1)}\n\n${readFileSync(file)}`,
@@ -72,7 +71,7 @@ function licencesOf({ inputs }: Metafile): string {
 }
 
 export async function bundleCommand(): Promise<void> {
-  const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+  const { dependencies, devDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
   const { metafile, outputFiles } = await build({
     entryPoints: {
       ...ENTRY_POINTS,
@@ -83,7 +82,7 @@ export async function bundleCommand(): Promise<void> {
     bundle: true,
     format: 'cjs',
     platform: 'node',
-    external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
+    external: Object.keys({ ...dependencies, ...devDependencies }).filter((name) => !INLINED.includes(name)),
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': 'bundleUrl' },
     banner: { js: "'use strict'; const bundleUrl = require('node:url').pathToFileURL(__filename).href;" },

@@ -12,28 +12,30 @@ const COMPANION = /^package\.json$|^(licen[cs]e|notice|copying|third.?party)|\.w
 const filesIn = (folder: string): string[] =>
   readdirSync(folder, { withFileTypes: true }).flatMap((entry) => (entry.isFile() ? join(folder, entry.name) : []));
 
-export interface TraceOptions {
-  /** Whether to leave out what `importer` imports as `path`, and all that only it leads to. */
-  leaveOut: (path: string, importer: string) => boolean;
+/** Imports to leave out, with all that only they lead to. */
+export interface Omission {
+  path: RegExp;
+  importer: (file: string) => boolean;
 }
 
 /**
  * The files in `node_modules` that Node can load from `entryPoints`, with their packages' manifests and licences. Most
  * of a package is types, source maps and builds for other runtimes, none of which is listed.
  */
-export async function tracePackages(entryPoints: string[], { leaveOut }: TraceOptions): Promise<string[]> {
-  const skip: Plugin = {
-    name: 'leave-out',
+export async function tracePackages(entryPoints: string[], omissions: Omission[]): Promise<string[]> {
+  const omit: Plugin = {
+    name: 'omit',
     setup({ onResolve }) {
-      onResolve({ filter: /^[^.]|\.node$|\/bundler\.js$/ }, ({ path, importer, kind }) =>
-        kind !== 'entry-point' && leaveOut(path, importer) ? { external: true } : undefined,
-      );
+      for (const { path, importer } of omissions)
+        onResolve({ filter: path }, (found) => (importer(found.importer) ? { external: true } : undefined));
     },
   };
   const { metafile } = await build({
-    entryPoints,
+    stdin: {
+      contents: entryPoints.map((file) => `import ${JSON.stringify(`./${file}`)};`).join('\n'),
+      resolveDir: '.',
+    },
     bundle: true,
-    splitting: true,
     format: 'esm',
     platform: 'node',
     // Resolve as Node does, and not as bundlers do.
@@ -43,8 +45,7 @@ export async function tracePackages(entryPoints: string[], { leaveOut }: TraceOp
     preserveSymlinks: true,
     tsconfigRaw: {},
     loader: { '.node': 'empty' },
-    plugins: [skip],
-    outdir: 'unwritten',
+    plugins: [omit],
     write: false,
     metafile: true,
     logLevel: 'error',

@@ -27,15 +27,14 @@ function packageFiles(): string[] {
 /** The files of the dependencies that the command loads on this platform. */
 async function dependencyFiles(): Promise<string[]> {
   const { getPrebuiltTargetName } = createRequire(import.meta.url)('@temporalio/core-bridge/common.js');
-  const files = await tracePackages(globSync(ENTRY_POINTS), {
-    leaveOut: (path, importer) =>
-      // Temporal's bridge comes built for five platforms, and its bundler is of no use once the workflow is bundled.
-      (importer.includes('@temporalio/core-bridge/') &&
-        path.endsWith('.node') &&
-        !path.includes(getPrebuiltTargetName())) ||
-      (importer.includes('@temporalio/worker/') && path.endsWith('/bundler.js')),
-  });
-  return files.filter((file) => file.startsWith('node_modules/'));
+  const files = await tracePackages(globSync(ENTRY_POINTS), [
+    // The SDK's bundler is of no use once the workflow is bundled.
+    { path: /\/bundler\.js$/, importer: (file) => file.includes('/@temporalio/worker/') },
+  ]);
+  // Temporal's bridge comes built for five platforms.
+  const isForAnother = (file: string): boolean =>
+    file.includes('@temporalio/core-bridge/releases/') && !file.includes(getPrebuiltTargetName());
+  return files.filter((file) => file.startsWith('node_modules/') && !isForAnother(file));
 }
 
 /** Fills `root` with the two commands, the manual, and in `lib/` the built package and its dependencies. */

@@ -71,6 +71,7 @@ it('holds the licences of winddown, Node, Temporal and the packages, and nothing
   expect(textOf('lib/**/node_modules/@aws-sdk/client-ec2/LICENSE')).toEqual([expect.stringContaining('Amazon')]);
   const entries = globSync('**', { cwd: root, withFileTypes: true });
   expect(entries.filter((entry) => !entry.isFile() && !entry.isDirectory())).toEqual([]);
+  expect(entries.filter(({ name }) => name.includes('..'))).toEqual([]);
 });
 
 it('destroys a namespace as a kubectl plugin, and loads no cloud SDK until a run needs one', async () => {
