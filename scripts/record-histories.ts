@@ -4,8 +4,11 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Request, type RunExport, type RunHandle, Winddown } from '../src/client.ts';
+import { fillCluster, startControllers } from '../test/e2e/eks/contents.ts';
+import { startEndpoint } from '../test/e2e/eks/endpoint.ts';
 import { startApiProxy } from '../test/support/api-proxy.ts';
 import { ACCOUNT, REGION, startAws } from '../test/support/aws/cloud.ts';
+import { buildEksFootprint } from '../test/support/aws/eks-footprint.ts';
 import { buildFootprint } from '../test/support/aws/footprint.ts';
 import { createInstance } from '../test/support/aws/parts.ts';
 import { connect, eventually, type KubeObject } from '../test/support/cluster.ts';
@@ -230,6 +233,23 @@ const SCENARIOS: Record<string, [phase: string, record: () => Promise<RunHandle>
       stops.push((await startOperator(cluster, { apiVersion, kind, finalizer, delayMs: 1500 })).stop);
       const target = { type: 'hypershift', platform: 'aws', name: 'demo' } as const;
       return destroy({ target, autoApprove: true, gracePeriod: '10s', giveUpAfter: '8s' }, aws.env);
+    },
+  ],
+  'eks-cluster': [
+    'succeeded',
+    async () => {
+      // The run empties its cluster, so it gets one of its own.
+      const [aws, own] = await Promise.all([startAws(), startControlPlane()]);
+      const secrets = { [aws.env.AWS_ACCESS_KEY_ID]: aws.env.AWS_SECRET_ACCESS_KEY };
+      const endpoint = await startEndpoint(own, { clusterId: 'demo', region: REGION, secrets });
+      const controllers = await startControllers(connect(own));
+      stops.push(controllers.stop, async () => endpoint.stop(), own.stop, aws.stop);
+      const described = { endpoint: endpoint.url, certificateAuthority: { data: endpoint.certificateAuthority } };
+      await fillCluster(connect(own), await buildEksFootprint(aws, 'demo', { cluster: described }));
+      aws.proxy.intercept('eks:DeleteCluster', (call, next) => next(call).finally(endpoint.goDown));
+      // It continues as new once it has finished with the API server.
+      const env = { ...aws.env, WINDDOWN_HISTORY_EVENTS: '100' };
+      return destroy({ target: { type: 'eks', name: 'demo', region: REGION }, autoApprove: true }, env);
     },
   ],
 };

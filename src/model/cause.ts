@@ -90,6 +90,7 @@ export type Cause =
   | 'undo-store'
   | 'unknown'
   | 'unknown-policy'
+  | 'unreachable'
   | 'unread'
   | 'volume-bound'
   | 'volume-unreclaimed'

@@ -44,8 +44,11 @@ export const mustExistRefusal = (absence: string): Blocker => ({
 export function checkExistence(found: Found, scope: Scope, predecessor: Predecessor | undefined): void {
   if (scope.absenceRefusal && absenceOf(found, scope, predecessor)) {
     // The notes name what stays in a cloud, and no plan will be shown.
-    const because = found.notes.map((message): Blocker => ({ cause: 'left-behind', message, fix: '' }));
-    throw new BlockedError({ ...scope.absenceRefusal, ...(because.length > 0 && { because }) });
+    const staying = found.notes.filter((note) => !scope.notes?.includes(note));
+    throw new BlockedError([
+      scope.absenceRefusal,
+      ...staying.map((message): Blocker => ({ cause: 'left-behind', message, fix: '' })),
+    ]);
   }
   const { mustExist, cleanups } = found.request;
   const absence = (mustExist || cleanups.length > 0) && absenceOf(found, scope, predecessor);

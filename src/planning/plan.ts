@@ -85,7 +85,7 @@ async function planWith(reader: Reader, request: Request, planning: Planning): P
   checkUninstallFlags(request);
   const keepFlags = resolveKeepFlags(request.keep, reader.catalog, true);
   const [scope, admission] = await Promise.all([
-    scopeOf({ reader, request, cluster, knowledge, inCloud }),
+    scopeOf({ reader, request, cluster, knowledge, inCloud, unfinished: predecessor?.playbook }),
     planning.checkPermissions ? readAdmissionConfig(reader) : undefined,
   ]);
   checkPin(request, scope);

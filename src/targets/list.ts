@@ -1,5 +1,6 @@
 import { appmesh } from '../integrations/appmesh/target.ts';
 import { inventory } from '../integrations/cli-utils/target.ts';
+import { eks } from '../integrations/eks/target.ts';
 import { helm } from '../integrations/helm/target.ts';
 import { hypershift } from '../integrations/hypershift/target.ts';
 import { kapp } from '../integrations/kapp/target.ts';
@@ -27,6 +28,7 @@ export const TARGETS = [
   kapp,
   olm,
   clusterContents,
+  eks,
 ] as const;
 
 /** The client's options that the targets' `environment.ignoredBy` name. */

@@ -34,6 +34,26 @@ export const takeOverOverride = (target: { takeOver?: boolean }): SafetyOption[]
 export const noHooksOverride = (target: Target): SafetyOption[] =>
   switchesSet(target, { noHooks: 'Skips the delete hooks, which may have cleaned up or saved something.' });
 
+/** The value is a list with commas, and the flag may also be repeated. An empty value counts as none. */
+function nameList(value: string, earlier: unknown): string[] | '' {
+  const names = [...((earlier as string[] | undefined) ?? []), ...value.split(',')].filter(Boolean);
+  return names.length > 0 ? [...new Set(names)].sort() : '';
+}
+
+export const ALSO_DELETE: Flag = {
+  name: 'also-delete',
+  value: '<names>',
+  help: "also delete these cloud resources, which the plan could not prove to be this cluster's",
+  parse: nameList,
+};
+
+export const alsoDeleteOverrides = ({ alsoDelete = [] }: { alsoDelete?: string[] }): SafetyOption[] =>
+  alsoDelete.map((resource) => ({
+    option: 'alsoDelete',
+    flag: `--also-delete ${resource}`,
+    effect: 'Deletes this cloud resource although only its name ties it to the cluster.',
+  }));
+
 export const sortedSet = (values: string[]): string[] => [...new Set(values)].sort();
 
 export const manifestKey = (object: ManifestObject, namespace: string): string =>

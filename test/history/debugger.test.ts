@@ -55,6 +55,6 @@ it.for(NAMES)('%s names no host, user or path of the machine that recorded it', 
   const valuesOf = (field) => [...new Set(text.match(new RegExp(`(?<="(${field})":")[^"]*`, 'g')))];
   expect(valuesOf('identity').filter((identity) => !/^winddown-\w{8}$/.test(identity))).toEqual([]);
   expect(valuesOf('by|requestedBy')).toEqual(['on-call']);
-  // The only paths that a history may hold are those of the Kubernetes API.
-  expect(text).not.toMatch(/node_modules|file:\/\/|"\/(?!apis?\/)\w+\//);
+  // The only paths that a history may hold are those of the Kubernetes API, and the names of EKS's log groups.
+  expect(text).not.toMatch(/node_modules|file:\/\/|"\/(?!apis?\/|aws\/eks\/)\w+\//);
 });

@@ -4,6 +4,7 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 const LONGEST = [
   'e2e/package/install',
   'e2e/hypershift/aws',
+  'e2e/eks/destroy',
   'e2e/differential/kubectl',
   'e2e/engine-state/first-release/upgrade',
   'e2e/spine/crowd',

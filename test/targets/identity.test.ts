@@ -187,6 +187,11 @@ describe('the lock, scope and digest of the first release', () => {
       'd322f53ccd18 38245d3a68416bcc c631927d2f118b54',
       'd322f53ccd18 26d62de7a90b0787 c38c603ec64ad98a',
     ],
+    [
+      { type: 'eks', name: 'x', region: 'us-east-1' },
+      '9f02fe3d9b7e 660307dc114c6b30 305f1a8b26f22fe1',
+      '9f02fe3d9b7e 4cc817069e1f080a 4e42b5ac8e27dfb4',
+    ],
   ] as const)('stay the same for %j, with no option and with all of them', ([target, plain, withOptions]) => {
     expect(hashesOf({ target })).toBe(plain);
     expect(hashesOf({ target, ...everyOption })).toBe(withOptions);

@@ -1,4 +1,4 @@
-import type { Item, Json } from '../../kube/item.ts';
+import type { Item } from '../../kube/item.ts';
 import { toMs } from '../../model/duration.ts';
 import { describe } from '../../model/ref.ts';
 import type { Behaviour, TeardownAdvice } from '../../planning/knowledge/behaviour.ts';
@@ -7,20 +7,16 @@ import type { Graph } from '../../planning/observe/graph.ts';
 import { isIngress, isWorkload } from '../../planning/observe/kinds.ts';
 import { isLoadBalancer } from '../../planning/targets/cluster-contents/trees.ts';
 import { NAMED_SERVICES, WORKLOADS } from './integration.ts';
+import { settingOf } from './settings.ts';
 
 const LONGEST_INTERVAL = '10m';
 /** How much longer than the interval to wait, for the synchronisation itself. */
 const MARGIN = 1.25;
 
-/** The value of a flag, which may also be given as a variable. */
-function settingOf({ body }: Item, flag: string): string | undefined {
-  const containers: Json[] = valuesAt(body, 'spec.template.spec.containers');
-  const words: string[] = containers.flatMap(({ command = [], args = [] }) => [...command, ...args]);
-  const at = words.findLastIndex((word) => word === `--${flag}` || word.startsWith(`--${flag}=`));
-  if (at >= 0) return words[at]?.split('=')[1] ?? words[at + 1];
-  return containers.flatMap(({ env = [] }) => env).find(({ name }) => name === `EXTERNAL_DNS_${flag.toUpperCase()}`)
-    ?.value;
-}
+const settingIn = ({ body }: Item, flag: string): string | null | undefined =>
+  valuesAt(body, 'spec.template.spec.containers')
+    .map((container) => settingOf(container, flag))
+    .findLast(Boolean);
 
 const mayHaveRecord = (item: Item): boolean =>
   isIngress(item) ||
@@ -31,8 +27,8 @@ const mayHaveRecord = (item: Item): boolean =>
 function adviceFor(workload: Item, after: Item[]): TeardownAdvice {
   const name = describe(workload);
   // Versions that did not require the flag deleted by default.
-  const policy = settingOf(workload, 'policy') ?? 'sync';
-  const interval = settingOf(workload, 'interval') ?? '1m';
+  const policy = settingIn(workload, 'policy') ?? 'sync';
+  const interval = settingIn(workload, 'interval') ?? '1m';
   if (policy !== 'sync') return { note: `${name} has the policy ${policy}, so its DNS records will stay.` };
   if (toMs(interval) > toMs(LONGEST_INTERVAL))
     return { note: `${name} removes DNS records only every ${interval}. The run does not wait for that.` };

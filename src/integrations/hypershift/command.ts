@@ -2,6 +2,7 @@
 
 import { InputError } from '../../model/errors.ts';
 import type { Flag, Subcommand } from '../../targets/descriptor.ts';
+import { ALSO_DELETE } from '../../targets/parts.ts';
 import type { HypershiftPlatform } from './schema.ts';
 
 const GO_UNITS_MS = { ns: 1e-6, us: 1e-3, µs: 1e-3, μs: 1e-3, ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
@@ -32,20 +33,9 @@ const COMMON_FLAGS: Flag[] = [
   toggle('force', "remove this cluster's finalizers once --cluster-grace-period has passed"),
 ];
 
-/** The value is a list with commas, and the flag may also be repeated. An empty value counts as none. */
-function nameList(value: string, earlier: unknown): string[] | '' {
-  const names = [...((earlier as string[] | undefined) ?? []), ...value.split(',')].filter(Boolean);
-  return names.length > 0 ? [...new Set(names)].sort() : '';
-}
-
 const CLOUD_FLAGS: Flag[] = [
   toggle('delete-volumes', 'delete the volumes and snapshots that are left, even if their policy was Retain'),
-  {
-    name: 'also-delete',
-    value: '<names>',
-    help: "also delete these cloud resources, which the plan could not prove to be this cluster's",
-    parse: nameList,
-  },
+  ALSO_DELETE,
 ];
 
 const PLATFORM_FLAGS: Record<HypershiftPlatform, Flag[]> = {

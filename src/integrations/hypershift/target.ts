@@ -1,6 +1,6 @@
 import { switchesSet } from '../../model/plan-hazards.ts';
 import type { TargetDescriptor } from '../../targets/descriptor.ts';
-import { describeByName, identifyByName } from '../../targets/parts.ts';
+import { alsoDeleteOverrides, describeByName, identifyByName } from '../../targets/parts.ts';
 import { HYPERSHIFT_COMMAND } from './command.ts';
 import { schema } from './schema.ts';
 
@@ -15,11 +15,7 @@ export const hypershift: TargetDescriptor<typeof schema> = {
       force: "Removes the cluster's finalizers once its grace period has passed, so cloud resources may leak.",
       deleteVolumes: 'Deletes the cloud volumes and snapshots that are left, whatever their reclaim policy was.',
     }),
-    ...(target.alsoDelete ?? []).map((resource) => ({
-      option: 'alsoDelete',
-      flag: `--also-delete ${resource}`,
-      effect: 'Deletes this cloud resource although only its name ties it to the cluster.',
-    })),
+    ...alsoDeleteOverrides(target),
   ],
   usesCloud: true,
   reads: () => ({ annotations: ['hypershift.openshift.io/'] }),

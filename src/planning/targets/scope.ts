@@ -119,6 +119,8 @@ export interface TargetContext {
   namespace: string;
   /** Set in a re-plan. By then the root may be gone, or have been recreated under the same name. */
   previous?: ExecutionPlan;
+  /** In a first plan: that of the last run for this target, if it began and stopped short. */
+  unfinished?: ExecutionPlan;
   inCloud?: ClusterInCloud;
 }
 

@@ -1,10 +1,6 @@
 import * as z from 'zod';
 import { Region } from '../../../clouds/aws/region.ts';
-
-/** EKS's own rule. It also keeps out `*` and `?`, which EC2 filters read as wildcards. */
-export const ClusterName = z
-  .string()
-  .regex(/^[0-9A-Za-z][\w-]{0,99}$/, 'must be the name of an EKS cluster: up to 100 letters, digits, - and _');
+import { ClusterName } from './name.ts';
 
 /** What tells this cluster from another with its name, and what cannot be read once it is deleted. */
 export const EksIdentity = z.object({
