@@ -11,6 +11,7 @@ import { capsule } from './capsule/integration.ts';
 import { certManager } from './cert-manager/integration.ts';
 import { cliUtils } from './cli-utils/integration.ts';
 import { cloudnativePg } from './cloudnative-pg/integration.ts';
+import { clusterAddOns } from './cluster-add-ons/integration.ts';
 import { clusterApi } from './cluster-api/integration.ts';
 import { clusterAutoscaler } from './cluster-autoscaler/integration.ts';
 import { configConnector } from './config-connector/integration.ts';
@@ -57,6 +58,7 @@ export const INTEGRATIONS: Integration[] = [
   capsule,
   certManager,
   cloudnativePg,
+  clusterAddOns,
   clusterApi,
   clusterAutoscaler,
   configConnector,

@@ -71,5 +71,6 @@ export const awsLoadBalancerController: Integration = {
       { kind: 'Deployment.apps', when: [{ label: 'app.kubernetes.io/name', equals: 'aws-load-balancer-controller' }] },
     ],
   },
+  teardown: { spares: [{ kind: 'Deployment.apps', name: '*aws-load-balancer-controller' }] },
   reads: [{ kind: [CONFIGURATION], fields: ['spec.loadBalancerAttributes.key', 'spec.loadBalancerAttributes.value'] }],
 };

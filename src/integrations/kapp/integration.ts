@@ -19,4 +19,9 @@ export const kapp: Integration = {
     keys: ['kapp.k14s.io/app', 'kapp.k14s.io/change-group*', 'kapp.k14s.io/change-rule*'],
     neverKeys: ['kapp.k14s.io/original*'],
   },
+  // From config/config of carvel-dev/kapp-controller. Deleting an App would uninstall it, whatever the teardown needs of it.
+  teardown: {
+    stops: [{ kind: 'Deployment.apps', name: 'kapp-controller' }],
+    leaves: [{ kind: ['*.kappctrl.k14s.io', '*.packaging.carvel.dev'] }],
+  },
 };

@@ -58,7 +58,7 @@ export const karpenter: Integration = {
     workloads: [CONTROLLER],
   },
   teardown: {
-    spares: [CONTROLLER],
+    spares: [CONTROLLER, { kind: CONTROLLER.kind, name: 'karpenter' }],
     deletes: [
       { objects: { kind: ['NodePool.karpenter.sh', NODE_CLAIM], unless: [builtIntoEks] }, stage: 'nodes' },
       { objects: { kind: NODE_CLASSES, unless: [builtIntoEks] }, stage: 'afterNodes' },

@@ -41,6 +41,8 @@ function boundOutside(context: PlanContext, decisions: Decisions): (Deletion & {
   return [...decisions.toDelete.values()].flatMap((deletion) => {
     const { item } = deletion;
     if (item.deletionTimestamp || context.previous.get(item.uid)?.action === 'await') return [];
+    // Its claim has only just gone, so it still calls itself bound.
+    if (context.scope.wholeCluster && context.members.get(item.uid)?.action === 'await') return [];
     const boundTo = isVolume(item)
       ? claimOutside(context, decisions, item)
       : leaderOutside(context, decisions, deletion);

@@ -37,13 +37,14 @@ export function keepsOfStep({ step, plan, facts }: PlannedStep, ownKeep: string[
 }
 
 /** Of the objects that these steps keep, those that are `wanted`. */
-function keptIn(steps: PlanPart[], wanted: (entry: Entry) => boolean): KeptByUid {
+function keptIn<Part extends PlanPart>(steps: Part[], wanted: (entry: Entry, part: Part) => boolean): KeptByUid {
   const byUid: KeptByUid = {};
-  for (const { step, plan } of steps) {
+  for (const part of steps) {
+    const { step, plan } = part;
     const kept = plan?.objects.filter(({ action }) => action === 'keep') ?? [];
     // What `keep` saves is accepted as kept even where another step names it, and so is all that it needs.
     const hasFlag = kept.some(({ keptBy }) => keptBy === 'flag');
-    for (const { uid, keptBy = 'target', reason } of kept.filter(wanted))
+    for (const { uid, keptBy = 'target', reason } of kept.filter((entry) => wanted(entry, part)))
       byUid[uid] = {
         by: keptBy === 'survivor' && hasFlag ? 'flag' : keptBy,
         reason: `step ${step} keeps it: ${reason}`,
@@ -52,11 +53,23 @@ function keptIn(steps: PlanPart[], wanted: (entry: Entry) => boolean): KeptByUid
   return byUid;
 }
 
+/** The steps of a parallel group share a place. */
+const placeOf = ({ step }: PlanPart): number => Number.parseInt(step, 10);
+
+/** The teardown of a cluster needs such a controller only while it runs. */
+const isSparedBy = ({ facts: { scope } }: PlannedStep, { uid }: Entry): boolean =>
+  scope.wholeCluster?.keepTheirNodes.includes(uid) === false &&
+  scope.members.some(({ item, action }) => item.uid === uid && action === 'keep');
+
 /** The objects that one of these steps keeps and another would delete. All the steps are on one cluster. */
 export function contestedKeeps(steps: PlannedStep[]): KeptByUid {
   const deleted = steps.flatMap(deletedIn);
-  const uids = new Set(deleted.map(({ uid }) => uid));
-  const all = { byUid: keptIn(steps, ({ uid }) => uids.has(uid)), flags: steps.flatMap(({ keeps = [] }) => keeps) };
+  const places = new Map(steps.flatMap((step) => deletedIn(step).map(({ uid }) => [uid, placeOf(step)])));
+  const isContested = (entry: Entry, keeper: PlannedStep): boolean => {
+    const place = places.get(entry.uid);
+    return place !== undefined && !(place > placeOf(keeper) && isSparedBy(keeper, entry));
+  };
+  const all = { byUid: keptIn(steps, isContested), flags: steps.flatMap(({ keeps = [] }) => keeps) };
   const contested: KeptByUid = {};
   for (const entry of deleted) {
     const keep = keptByOtherStep(all, entry);

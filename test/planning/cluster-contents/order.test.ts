@@ -2,31 +2,12 @@ import { describe, expect, it } from 'vitest';
 import { KEEP, kind, secret, service, webhook } from '../../support/builders.ts';
 import * as make from './objects.ts';
 import { app, controller, disk, loadBalancer, may, mounting } from './objects.ts';
-import { planOf, under, writtenBy } from './support.ts';
+import { karpenterNode, planOf, runningOn, under, writtenBy } from './support.ts';
 
 const inShop = { namespace: 'shop' };
 const held = { ...inShop, finalizers: ['example.com/cleanup'] };
 const widget = kind('example.com/v1', 'Widget');
 const widgetOperator = (pod = {}) => controller('widgets', 'widget-operator', may('example.com', 'widgets'), pod);
-
-function karpenterNode(name: string) {
-  const pool = make.nodePool(name);
-  const finalizers = [make.NODE_FINALIZER];
-  const spec = { nodeClassRef: { name } };
-  const claim = make.nodeClaim(name, { finalizers, ...under(pool), body: { spec, status: { nodeName: name } } });
-  return [
-    { ...pool, spec: { template: { spec } } },
-    claim,
-    make.node(name, { finalizers, ...under(claim) }),
-    make.nodeClass(name, { finalizers: [make.CLASS_FINALIZER] }),
-  ];
-}
-
-function runningOn(node: string, deployment) {
-  const { namespace, name } = deployment.metadata;
-  const set = make.workload('ReplicaSet', namespace, name, {}, under(deployment));
-  return [set, make.podOn(node, namespace, name, under(set))];
-}
 
 it('goes from what recreates, through load balancers, cloud resources, workloads and disks, to the nodes', async () => {
   const driver = controller('kube-system', 'disk-driver', may('', 'persistentvolumes'));
@@ -167,4 +148,52 @@ it('keeps the node, its class and the disruption budget of a kept workload, and 
     make.budget('ledger', inShop),
   ]);
   expect(plan.going).toEqual(['EC2NodeClass b', 'Node b', 'NodeClaim b', 'NodePool a', 'NodePool b']);
+});
+
+it('keeps the last nodes if the controller that removes them has nowhere else to run', async () => {
+  const karpenter = app('kube-system', 'karpenter', {}, { labels: make.KARPENTER });
+  const cluster = [karpenterNode('a'), karpenter, runningOn('a', karpenter)];
+  expect((await planOf(cluster)).going).toEqual(['NodePool a']);
+  expect((await planOf([...cluster, make.node('fixed')])).going).toContain('Node a');
+});
+
+it('warns of a webhook whose backend runs only on nodes that go', async () => {
+  const backend = service('policy', inShop);
+  const policy = app('shop', 'policy');
+  const cluster = [karpenterNode('a'), make.node('fixed'), backend, policy, webhook('policy', backend, {})];
+  expect((await planOf([...cluster, runningOn('a', policy)])).notes).toContain('run only on nodes that go');
+  expect((await planOf([...cluster, runningOn('fixed', policy)])).notes).not.toContain('run only on nodes that go');
+});
+
+describe('DNS records', () => {
+  const dns = (...args) => app('dns', 'records', { containers: [{ name: 'external-dns', args }] });
+  const waitsOf = ({ plan }) => plan.steps.filter(({ until }) => until?.is === 'elapsed');
+  const web = make.ingress('web', inShop);
+
+  it('get one more interval, after their sources and before the nodes', async () => {
+    const headless = service('db', { ...inShop, annotations: { 'external-dns.alpha.kubernetes.io/hostname': 'db' } });
+    const plan = await planOf([dns('--policy=sync', '--interval', '2m'), headless, karpenterNode('a')]);
+    const [wait] = waitsOf(plan);
+    expect(wait.until.ms).toBe(150_000);
+    expect(wait.tier).toBeGreaterThan(plan.entry('Service shop/db').tier);
+    expect(wait.tier).toBeLessThan(plan.entry('NodePool a').tier);
+    expect(plan.kept).toEqual(['Deployment dns/records']);
+  });
+
+  it('are waited for when their source is gone, and again for one that comes late', async () => {
+    const first = await planOf([dns(), web]);
+    expect(waitsOf(await first.again([dns()]))).toEqual(waitsOf(first));
+    const [again] = waitsOf(await first.again([dns(), loadBalancer('late', inShop)]));
+    expect(again.id).not.toBe(waitsOf(first)[0].id);
+  });
+
+  it.for([
+    [[dns('--policy=upsert-only'), web], 'its DNS records will stay'],
+    [[dns('--interval=1h'), web], 'does not wait'],
+    [[dns(), app('shop', 'web')], ''],
+  ])('are not waited for in vain (%#)', async ([objects, note]) => {
+    const plan = await planOf(objects);
+    expect(waitsOf(plan)).toEqual([]);
+    expect(plan.notes).toContain(note);
+  });
 });

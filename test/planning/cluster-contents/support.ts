@@ -7,6 +7,7 @@ import { initialOutcomes } from '../../../src/planning/plan.ts';
 import { replan } from '../../../src/planning/replan/replan.ts';
 import { Request } from '../../../src/targets/request.ts';
 import { namespace } from '../../support/builders.ts';
+import * as make from './objects.ts';
 
 export const target = { type: 'cluster-contents', name: 'offline' };
 
@@ -16,6 +17,25 @@ export const under = ({ apiVersion, kind, metadata: { name } }) => ({
 });
 
 export const writtenBy = (manager: string) => ({ managedFields: [{ manager }] });
+
+export function karpenterNode(name: string) {
+  const pool = make.nodePool(name);
+  const finalizers = [make.NODE_FINALIZER];
+  const spec = { nodeClassRef: { name } };
+  const claim = make.nodeClaim(name, { finalizers, ...under(pool), body: { spec, status: { nodeName: name } } });
+  return [
+    { ...pool, spec: { template: { spec } } },
+    claim,
+    make.node(name, { finalizers, ...under(claim) }),
+    make.nodeClass(name, { finalizers: [make.CLASS_FINALIZER] }),
+  ];
+}
+
+export function runningOn(node: string, deployment) {
+  const { namespace, name } = deployment.metadata;
+  const set = make.workload('ReplicaSet', namespace, name, {}, under(deployment));
+  return [set, make.podOn(node, namespace, name, under(set))];
+}
 
 export function clusterOf(objects, user?) {
   const all = objects.flat();

@@ -8,6 +8,7 @@ import type { Step } from '../../../model/steps.ts';
 import { someOf } from '../../../model/text.ts';
 import type { TeardownAdvice } from '../../knowledge/behaviour.ts';
 import { isAdmission, isVolume } from '../../observe/kinds.ts';
+import { mountsOf } from '../../observe/workloads.ts';
 import type { Scope, WholeCluster } from '../scope.ts';
 import { STAGE } from './stages.ts';
 import { isBilled } from './trees.ts';
@@ -29,11 +30,13 @@ function noteOnVolumes({ graph }: Observations): string[] {
   ];
 }
 
-function noteOnBilled({ isKeptByUser }: Observations, verdicts: Verdicts): string[] {
-  const going = new Set(itemsOf(verdicts, ({ action }) => action === 'delete'));
-  const staying = itemsOf(verdicts, () => true).filter(
-    (item) => isBilled(item) && (!going.has(item) || isKeptByUser(item)),
-  );
+function noteOnBilled({ graph, isKeptByUser }: Observations, verdicts: Verdicts): string[] {
+  const staying = [...verdicts]
+    .flatMap(([{ root, items }, { action }]) =>
+      action !== 'delete' || isKeptByUser(root) ? items : items.filter(isKeptByUser),
+    )
+    .flatMap((item) => [item, ...mountsOf(graph, item)])
+    .filter(isBilled);
   if (staying.length === 0) return [];
   const names = describeSome([...new Set(staying)], MOST_NAMED);
   return [`These stay, so any load balancer or disk behind them will outlive the cluster: ${names}.`];

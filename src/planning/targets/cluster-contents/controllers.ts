@@ -111,8 +111,8 @@ export class Controllers {
     const evidence: [unknown, Role['rank'], string][] = [
       [isNetworkPlugin(program), 'cluster', 'the network plugin'],
       [isDaemonSet(program) && usesHost(program), 'cluster', 'an agent of each node'],
-      [operators.writes(program, VOLUMES), 'provider', 'manages volumes'],
       [writesAny('services/status', 'ingresses/status'), 'operator', 'manages load balancers or Ingresses'],
+      [operators.writes(program, VOLUMES), 'provider', 'manages volumes'],
       [operators.writes(program, NODES), 'provider', 'manages nodes'],
       [integration, 'operator', `the operator of ${integration?.name}`],
       [group, 'operator', `manages custom resources of ${group}`],
@@ -122,6 +122,7 @@ export class Controllers {
         'provider',
         "may pass users' requests to the API server",
       ],
+      [writesAny('validatingwebhookconfigurations', 'mutatingwebhookconfigurations'), 'operator', 'maintains webhooks'],
       [writes.some(({ apiGroups }) => apiGroups?.includes('*')), 'operator', 'may manage any custom resource'],
     ];
     const found = evidence.filter(([holds]) => holds);

@@ -8,7 +8,6 @@ import { isAdmission, isClaim, isVolume, isWorkload } from '../../observe/kinds.
 import { mountsOf } from '../../observe/workloads.ts';
 import { isReclaimedByDriver } from '../../rules/bound-volumes.ts';
 import type { Member } from '../scope.ts';
-import { STAGE } from './stages.ts';
 import { isBilled, type Tree } from './trees.ts';
 import { itemsOf, type Observations, type Verdicts } from './verdicts.ts';
 
@@ -95,7 +94,7 @@ function admissionMembers({ graph, controllers }: Observations, members: Member[
     const [first] = lost;
     if (!first || going.has(item)) return [];
     const tier = Math.min(TIER.admission, ...lost.map((each) => (tiers.get(each) ?? TIER.workloads) - 1));
-    return toMember(item, `its backend ${describe(first)} goes`, { tier: Math.max(tier, STAGE.stop) });
+    return toMember(item, `its backend ${describe(first)} goes`, { tier });
   });
 }
 

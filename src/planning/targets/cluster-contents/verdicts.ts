@@ -7,7 +7,7 @@ import { valuesAt } from '../../knowledge/matching.ts';
 import type { Graph } from '../../observe/graph.ts';
 import { isClaim, isContainer, isIngress, isWorkload } from '../../observe/kinds.ts';
 import { mountsOf } from '../../observe/workloads.ts';
-import { type Controllers, VOLUMES } from './controllers.ts';
+import { type Controllers, type Role, VOLUMES } from './controllers.ts';
 import { isAutoscaler, isBudget, isNode } from './read.ts';
 import { STAGE } from './stages.ts';
 import type { TeardownRules } from './teardown-rules.ts';
@@ -88,7 +88,7 @@ export class Judge {
     const kept = firstOf(items, (item) => ownAccess.get(item)) ?? keptNamespaces.get(root.namespace);
     if (kept) return { action: 'keep', reason: kept };
     const spared = firstOf([root, ...programs], (item) => rules.find('spares', item));
-    if (spared) return spare(`the teardown needs ${spared.integration.name}`);
+    if (spared) return spare(this.#roleIn(tree)?.reason ?? `named by the integration ${spared.integration.name}`);
     const provider = this.#whyProviders(root);
     if (provider) return programs.length > 0 || items.some(isBilled) ? spare(provider) : IGNORE;
     if (stop) return remove(`stopped first, so that ${stop.integration.name} makes nothing new`, STAGE.stop);
@@ -142,9 +142,14 @@ export class Judge {
     return role?.reason;
   }
 
-  #asController({ root, items, programs }: Tree): Verdict | undefined {
+  #roleIn({ programs }: Tree): Role | undefined {
+    return firstOf(programs, (program) => this.#seen.controllers.roleOf(program));
+  }
+
+  #asController(tree: Tree): Verdict | undefined {
+    const { root, items, programs } = tree;
     const { graph, controllers } = this.#seen;
-    const role = firstOf(programs, (program) => controllers.roleOf(program));
+    const role = this.#roleIn(tree);
     if (!role) return undefined;
     const claims = items.filter(isWorkload).flatMap((workload) => mountsOf(graph, workload).filter(isClaim));
     const hasTemplates = programs.some(({ body }) => body?.spec?.volumeClaimTemplates?.length);
