@@ -36,9 +36,12 @@ export async function survivorIds(session: CleanupSession, known: CloudResource[
  * Drives a session as a run does, without Temporal: plan, drain the stages side by side as `after` allows, scan.
  * A stage that runs out of patience or throws leaves those after it standing. An error is thrown once all have settled.
  */
-export async function runCleanup(session: CleanupSession, { patienceMs = 30_000 } = {}): Promise<CleanupResult> {
+export async function runCleanup(
+  session: CleanupSession,
+  { patienceMs = 30_000, planned: given }: { patienceMs?: number; planned?: CloudResource[] } = {},
+): Promise<CleanupResult> {
   const { signal } = new AbortController();
-  const planned = await discoverAll(session);
+  const planned = given ?? (await discoverAll(session));
   await session.checkPermissions?.(planned);
   const known = new Map(planned.map((resource) => [cloudKey(resource), resource]));
   const held: string[] = [];

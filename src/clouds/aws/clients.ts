@@ -3,7 +3,6 @@ import { ElasticLoadBalancing } from '@aws-sdk/client-elastic-load-balancing';
 import { ElasticLoadBalancingV2 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { IAM } from '@aws-sdk/client-iam';
 import { RAM } from '@aws-sdk/client-ram';
-import { ResourceGroupsTaggingAPI } from '@aws-sdk/client-resource-groups-tagging-api';
 import { Route53 } from '@aws-sdk/client-route-53';
 import { S3 } from '@aws-sdk/client-s3';
 import { STS } from '@aws-sdk/client-sts';
@@ -25,12 +24,14 @@ interface SdkClient {
   destroy(): void;
 }
 
-/** A service that only some teardowns use. The module that needs it imports its SDK, so the others do not load it. */
+/** A service that one module uses. That module imports its SDK, so a teardown without the module does not load it. */
 export interface Service<Client extends SdkClient> {
   Client: new (config: object) => Client;
   /** As in `AWS_ENDPOINT_URL_<id>`. */
   id: string;
   iamPrefix: string;
+  /** The default is the session's region. */
+  region?: string;
 }
 
 /** The clients of one AWS account. */
@@ -47,7 +48,6 @@ export interface Account {
   ram: RAM;
   route53: Route53;
   s3: S3;
-  tagging: ResourceGroupsTaggingAPI;
 }
 
 /** Route 53 allows an account five calls a second and ACM ten, and IAM throttles writes early. */
@@ -93,11 +93,10 @@ export class Clients {
     return {
       id,
       keys,
-      client: <Client extends SdkClient>(service: Service<Client>) => {
-        const client =
-          others.get(service.id) ?? this.#addMiddleware(new service.Client(config(service.id)), service.iamPrefix);
-        others.set(service.id, client);
-        return client as Client;
+      client: <Client extends SdkClient>({ Client, id, iamPrefix, region = this.#region }: Service<Client>) => {
+        const key = `${id} ${region}`;
+        if (!others.has(key)) others.set(key, this.#addMiddleware(new Client({ ...config(id), region }), iamPrefix));
+        return others.get(key) as Client;
       },
       ec2: this.#addMiddleware(new EC2(config('EC2')), 'ec2'),
       dryEc2: this.#addMiddleware(dryRunning(new EC2(config('EC2'))), 'ec2'),
@@ -110,7 +109,6 @@ export class Clients {
       ram: this.#addMiddleware(new RAM(config('RAM')), 'ram'),
       route53: this.#addMiddleware(new Route53(config('ROUTE_53')), 'route53'),
       s3: this.#addMiddleware(new S3({ ...s3, forcePathStyle: s3.endpoint !== undefined, useArnRegion: false }), 's3'),
-      tagging: this.#addMiddleware(new ResourceGroupsTaggingAPI(config('RESOURCE_GROUPS_TAGGING_API')), 'tag'),
     };
   }
 

@@ -1,12 +1,25 @@
+import { ResourceGroupsTaggingAPI } from '@aws-sdk/client-resource-groups-tagging-api';
 import type { CloudResource, LeftResource } from '../../model/cloud.ts';
 import { messageOf } from '../../model/errors.ts';
 import { tryEach } from '../batch.ts';
 import type { Leftovers } from '../cleanup.ts';
-import type { Account } from './clients.ts';
+import type { Account, Service } from './clients.ts';
 import { DENIED } from './denied-reads.ts';
 import { bothAccounts, type Context } from './kind.ts';
 import { collect } from './lists.ts';
 import type { Tags } from './ownership.ts';
+
+const SERVICE: Service<ResourceGroupsTaggingAPI> = {
+  Client: ResourceGroupsTaggingAPI,
+  id: 'RESOURCE_GROUPS_TAGGING_API',
+  iamPrefix: 'tag',
+};
+
+/** A search for what has all of these tags. */
+interface TagSearch {
+  region?: string;
+  tags: Record<string, string>;
+}
 
 export interface UnhandledRule {
   /**
@@ -14,6 +27,8 @@ export interface UnhandledRule {
    * The tagging API goes on listing a resource for a while after its deletion, so it is not asked about these.
    */
   handledTypes: string[];
+  /** One more search, for a global service whose resources another region lists. */
+  elsewhere?: TagSearch;
   /** A better reason why a resource stays than that no stage removes it. */
   reasonFor?(type: string, tags: Tags): string | undefined;
 }
@@ -57,12 +72,12 @@ async function listTagged(
   { ownership, deniedReads }: Context,
   rule: UnhandledRule,
 ): Promise<LeftResource[]> {
-  const listing = tryEach(ownership.rule.ownerTags, ({ key, value }) =>
-    collect(
-      account.tagging.paginateGetResources({ TagFilters: [{ Key: key, Values: [value] }] }),
-      (page) => page.ResourceTagMappingList,
-    ),
-  );
+  const searches: TagSearch[] = ownership.rule.ownerTags.map(({ key, value }) => ({ tags: { [key]: value } }));
+  const listing = tryEach([...searches, rule.elsewhere ?? []].flat(), ({ region, tags }) => {
+    const TagFilters = Object.entries(tags).map(([Key, value]) => ({ Key, Values: [value] }));
+    const pages = account.client({ ...SERVICE, region }).paginateGetResources({ TagFilters });
+    return collect(pages, (page) => page.ResourceTagMappingList);
+  });
   const mappings = await deniedReads.attempt('tag:GetResources', CONSEQUENCE, listing);
   return (mappings === DENIED ? [] : mappings).flatMap(({ ResourceARN: id, Tags }) => {
     const evidence = ownership.byTag(Tags);

@@ -3,7 +3,8 @@ import policy from '../../../docs/clouds/aws-policy.json' with { type: 'json' };
 import { aws } from '../../../src/integrations/hypershift/clouds/aws/index.ts';
 import { type AwsCloud, REGION, startAws } from './cloud.ts';
 
-const documented = policy.Statement.flatMap(({ Action }) => Action);
+export const actionsOf = ({ Statement }): string[] => Statement.flatMap(({ Action }) => Action);
+
 const S3_PERMISSIONS = {
   's3:ListObjectsV2': 's3:ListBucket',
   's3:ListBuckets': 's3:ListAllMyBuckets',
@@ -13,7 +14,8 @@ const S3_PERMISSIONS = {
 
 export let cloud: AwsCloud;
 
-export function useMoto() {
+/** Starts one moto for a file, and checks every test's calls against the `documented` actions. */
+export function useMoto(documented = actionsOf(policy)) {
   beforeAll(async () => {
     cloud = await startAws();
   });

@@ -73,7 +73,7 @@ export class MotoGaps {
       }
       // moto's tagging API knows few of EC2's types. Like AWS's, this answer includes terminated instances.
       case 'tag:GetResources': {
-        const [{ Key, Values }] = JSON.parse(call.body.toString()).TagFilters;
+        const [{ Key, Values }, ...moreFilters] = JSON.parse(call.body.toString()).TagFilters;
         const headers = {
           'content-type': 'application/x-www-form-urlencoded',
           host: call.headers.host,
@@ -93,13 +93,17 @@ export class MotoGaps {
         const matches = (await tagsWhere('key', [Key])).filter(({ value }) => Values.includes(value));
         const ids = matches.map(({ resourceId }) => resourceId);
         const all = ids.length > 0 ? await tagsWhere('resource-id', ids) : [];
-        const ResourceTagMappingList = matches.map(({ resourceType, resourceId }) => ({
+        const mappings = matches.map(({ resourceType, resourceId }) => ({
           ResourceARN: `arn:aws:ec2:us-east-1:123456789012:${resourceType.replace('vpc-elastic-ip', 'elastic-ip')}/${resourceId}`,
           Tags: all
             .filter((tag) => tag.resourceId === resourceId)
             .map(({ key, value }) => ({ Key: key, Value: value })),
         }));
-        return { status: 200, body: JSON.stringify({ ResourceTagMappingList }) };
+        const matchesAll = ({ Tags }) =>
+          moreFilters.every((filter) =>
+            Tags.some((tag) => tag.Key === filter.Key && filter.Values.includes(tag.Value)),
+          );
+        return { status: 200, body: JSON.stringify({ ResourceTagMappingList: mappings.filter(matchesAll) }) };
       }
       case 'ram:GetResourceShares': {
         const answer = await next(call);

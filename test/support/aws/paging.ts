@@ -3,8 +3,10 @@ import type { Handler } from './wire.ts';
 
 /** A list that is cut here: its item tag, and the token's names in the request and in the answer. */
 const CUT: [action: RegExp, item: string, sent: string, answered: string][] = [
-  [/^ec2:Describe(?!Addresses)/, 'item', 'NextToken', 'nextToken'],
+  [/^ec2:Describe(?!Addresses|KeyPairs)/, 'item', 'NextToken', 'nextToken'],
   [/^elasticloadbalancing:Describe(?!Tags)/, 'member', 'Marker', 'NextMarker'],
+  [/^autoscaling:Describe/, 'member', 'NextToken', 'NextToken'],
+  [/^route53:ListHostedZones$/, 'HostedZone', 'marker', 'NextMarker'],
   [/^iam:List(?!OpenID)/, 'member', 'Marker', 'Marker'],
   [/^route53:ListHostedZonesByVPC/, 'HostedZoneSummary', 'nexttoken', 'NextToken'],
   [/^route53:ListHostedZonesByName/, 'HostedZone', 'hostedzoneid', 'NextHostedZoneId'],

@@ -20,10 +20,7 @@ const DEFAULT_OWNER = 'default';
 const TYPE_TEMPLATE = '%{record_type}';
 
 /** The names under which the various versions of external-dns store who owns a record. */
-export function ownershipNames(
-  record: ResourceRecordSet,
-  { txtPrefix = '', txtSuffix = '' }: Partial<ExternalDns>,
-): string[] {
+function ownershipNames(record: ResourceRecordSet, { txtPrefix = '', txtSuffix = '' }: Partial<ExternalDns>): string[] {
   const [label, ...domain] = plainName(record.Name).split('.');
   const pattern = [txtPrefix, txtSuffix].map((affix) => affix.toLowerCase());
   const hasTemplate = pattern.some((affix) => affix.includes(TYPE_TEMPLATE));

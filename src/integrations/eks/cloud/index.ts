@@ -12,10 +12,17 @@ import { claimsFor, forbiddenBy, ownershipRule } from './tags.ts';
 /** Karpenter's fleets and spot requests cannot launch anything again, and AWS discards them by itself. */
 const EXPIRING_TYPES = ['ec2:fleet', 'ec2:spot-instances-request'];
 
-const unhandledRule = (name: string): UnhandledRule => ({
+/** Global Accelerator is a global service whose API is in this region, and only in AWS's main partition. */
+const ACCELERATOR_REGION = 'us-west-2';
+const OTHER_PARTITIONS = /^(cn|eusc|us-gov|\w+-iso\w?)-/;
+
+const unhandledRule = ({ name, region }: EksScope): UnhandledRule => ({
+  elsewhere: OTHER_PARTITIONS.test(region)
+    ? undefined
+    : { region: ACCELERATOR_REGION, tags: { 'elbv2.k8s.aws/cluster': name, 'elbv2.k8s.aws/cluster-region': region } },
   handledTypes: [
     ...WORKLOAD_TYPES,
-    ...['acm:certificate', 'ec2:key-pair', 'ec2:launch-template', 'ec2:vpc'],
+    ...['ec2:key-pair', 'ec2:launch-template', 'ec2:vpc'],
     ...['eks:cluster', 'eks:fargateprofile', 'eks:nodegroup'],
     ...['eks:access-entry', 'eks:addon', 'eks:podidentityassociation'],
   ],
@@ -36,7 +43,7 @@ export function createEks(options: AwsOptions = {}): Cleanup {
           ownership: ownershipRule(scope.name),
           stages: stagesOf(scope),
           optionalReads: ['tag:GetResources'],
-          unhandled: unhandledRule(scope.name),
+          unhandled: unhandledRule(scope),
           verify: confirm,
           confirm,
         },

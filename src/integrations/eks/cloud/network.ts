@@ -55,7 +55,7 @@ function vpcFindings({ name, identity }: EksScope, { VpcId, Tags }: Vpc): Findin
 function isStranger({ Attachment, Description = '', Groups = [], Status }: NetworkInterface): boolean {
   const hasKnownUser =
     Attachment?.InstanceId || /^(ELB|Interface for NAT Gateway|VPC Endpoint Interface) /.test(Description);
-  return Status === 'in-use' && !hasKnownUser && Groups.every(({ GroupName }) => GroupName === 'default');
+  return Status !== 'available' && !hasKnownUser && Groups.every(({ GroupName }) => GroupName === 'default');
 }
 
 /** What is in the VPC and stays, besides the parts of the network. */
@@ -71,6 +71,7 @@ async function occupants(vpcId: string, contents: Candidate[], { cluster }: Cont
   const ids = [
     ...instances.map(({ InstanceId }) => InstanceId),
     ...groups.filter(({ GroupName }) => GroupName !== 'default').map(({ GroupId }) => GroupId),
+    ...interfaces.filter(({ Status }) => Status === 'available').map(({ NetworkInterfaceId }) => NetworkInterfaceId),
     ...gateways.map(({ InternetGatewayId }) => InternetGatewayId),
     ...contents.filter(({ source }) => source?.VpcId === vpcId).map(({ id }) => id),
   ];

@@ -21,7 +21,7 @@ function instanceFindings({ recorded }: EksScope, { InstanceId = '', Tags }: Ins
   const hint = recorded?.instanceIds.includes(InstanceId) ? 'a node of the cluster' : undefined;
   const group = groups.find(({ id }) => id === tagValue(Tags, 'aws:autoscaling:groupName'));
   if (!group) return { hint };
-  if (isToDelete(group)) return { proof: `in Auto Scaling group ${group.id}` };
+  if (isToDelete(group)) return { proof: `in Auto Scaling group ${group.id}`, outsideStacks: true };
   return { hint, veto: `it belongs to Auto Scaling group ${group.id}, which stays` };
 }
 

@@ -32,21 +32,17 @@ export function clusterVolumes(scope: EksScope, instances: ResourceKind): Resour
   const plain = volumes(policyOf(scope, handles), async (users, context, known) => {
     const toDelete = users.length > 0 ? (await instances.find(context.cluster, context, known)).filter(isToDelete) : [];
     const ids = new Set(toDelete.map(({ id }) => id));
-    // An instance that was terminated between the two listings is in the first one only.
-    const wasPlanned = (id?: string) => known.some((resource) => resource.id === id);
-    return users.filter(
-      ({ InstanceId, State }) => !ids.has(InstanceId) && !(State?.Name === 'shutting-down' && wasPlanned(InstanceId)),
-    );
+    return users.filter(({ InstanceId }) => !ids.has(InstanceId));
   });
   const kind = judged(scope, plain, {
     searches: whereAny('volume-id', handleIds(handles)),
-    findings: (_, id) => findingsOf(handles, id),
+    findings: (_, id) => ({ ...findingsOf(handles, id), outsideStacks: true }),
   });
   return {
     ...kind,
     async find(account, context, known) {
       const found = await kind.find(account, context, known);
-      const lost = found.find(({ id = '', deletedWith }) => deletedWith && handleOf(handles, id)?.staysBecause);
+      const lost = found.find(({ deletedWith, staysBecause }) => deletedWith && staysBecause);
       if (!lost) return found;
       throw new BlockedError({
         cause: 'cloud-dependency',

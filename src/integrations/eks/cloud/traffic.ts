@@ -31,7 +31,7 @@ const TERRAFORM_DESCRIPTIONS = ['Managed by Terraform', 'EKS node shared securit
 
 function groupFindings(scope: EksScope, { GroupId, GroupName = '', Description = '', Tags }: SecurityGroup): Findings {
   if (GroupId === scope.identity?.securityGroupId || tagValue(Tags, EKS_CLUSTER_TAG) === scope.name) {
-    return { proof: 'the security group that EKS created for the cluster' };
+    return { proof: 'the security group that EKS created for the cluster', outsideStacks: true };
   }
   // The cloud controller manager names its groups like this, and gives them only the common tag.
   if (GroupName.startsWith('k8s-')) return {};
@@ -65,6 +65,8 @@ export const clusterInterfaces = (scope: EksScope, groups: ResourceKind): Resour
       const group = Groups.find(({ GroupId }) => groupIds.has(GroupId));
       return group && `the VPC CNI created it with the cluster's security group ${group.GroupId}`;
     }
-    return found.map((each) => withVerdict(scope, each, { proof: proofFor(each.source as NetworkInterface) }));
+    return found.map((each) =>
+      withVerdict(scope, each, { proof: proofFor(each.source as NetworkInterface), outsideStacks: true }),
+    );
   },
 });

@@ -16,7 +16,7 @@ export interface Findings {
   doubt?: string;
   /** Why it must stay, whatever the user says. */
   veto?: string;
-  /** eksctl creates this type itself, and not through a CloudFormation stack. */
+  /** A resource of this type may have eksctl's tag without being part of a CloudFormation stack. */
   outsideStacks?: boolean;
 }
 
@@ -41,7 +41,7 @@ export function judge(scope: EksScope, id: string, { Tags, VpcId }: Tagged, find
   const veto =
     forbiddenBy(Tags, scope.name) ??
     findings.veto ??
-    (isEksctls && !findings.proof ? "it belongs to one of eksctl's CloudFormation stacks" : undefined);
+    (isEksctls ? "it belongs to one of eksctl's CloudFormation stacks" : undefined);
   if (veto) return { evidence, staysBecause: veto };
 
   const clusterVpc = scope.identity?.vpcId;
