@@ -1,3 +1,4 @@
+import { cloudKey } from '../../model/cloud.ts';
 import { stageNamed, stageOrder } from '../arguments.ts';
 import type { CleanupSession, CloudAccess } from '../cleanup.ts';
 import { Spared } from '../spared.ts';
@@ -22,7 +23,10 @@ export interface AwsSweep extends CredentialSettings {
   skipPermissionCheck?: string[];
   /** Runs once after signing in. It throws a `BlockedError` to refuse the account or the region. */
   verify?(context: Context): Promise<void>;
-  /** Runs after each search that finds something to delete. It throws a `BlockedError` if the evidence is in doubt. */
+  /**
+   * Throws a `BlockedError` if the evidence can no longer be trusted. It runs beside each search of a run, and once
+   * more after a search that finds something new.
+   */
   confirm?(context: Context): Promise<void>;
   /** The only reads whose denial the teardown tolerates. By default it does without all that it can. */
   optionalReads?: string[];
@@ -59,8 +63,11 @@ export async function openAws(
     account: network === cluster ? cluster.id : `${cluster.id} (VPC owner ${network.id})`,
     stages: stageOrder(stages),
     async discover(stage, known) {
-      const found = spared.sift(stage, await discover(stageNamed(stages, stage), context, known));
-      if (found.length > 0) await sweep.confirm?.(context);
+      const search = discover(stageNamed(stages, stage), context, known);
+      const [sighted] = await Promise.all([search, known.length > 0 && sweep.confirm?.(context)]);
+      const found = spared.sift(stage, sighted);
+      const knownKeys = new Set(known.map(cloudKey));
+      if (found.some((resource) => !knownKeys.has(cloudKey(resource)))) await sweep.confirm?.(context);
       return found;
     },
     survivors: async (stage, resources) => survivors(stageNamed(stages, stage), context, resources),

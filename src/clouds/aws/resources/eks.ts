@@ -29,25 +29,28 @@ async function listFargateProfiles(account: Account, clusterName: string): Promi
   );
 }
 
+const describeIssues = ({ health }: Nodegroup): string =>
+  (health?.issues ?? []).flatMap(({ message, resourceIds = [] }) => [message, ...resourceIds]).join(' ') ||
+  'EKS gives no reason';
+
 export const nodeGroups = (clusterName: string): ResourceKind => ({
   type: 'eks:nodegroup',
   accounts: clusterAccount,
   find: async (account) =>
-    (await listNodeGroups(account, clusterName)).map(({ nodegroupArn, nodegroupName = '', nodeRole = '', status }) => ({
-      id: nodegroupArn,
+    (await listNodeGroups(account, clusterName)).map((group) => ({
+      id: group.nodegroupArn,
       evidence: `a node group of cluster ${clusterName}`,
-      detail: { name: nodegroupName, role: nodeRole },
-      deleting: status === 'DELETING',
+      detail: {
+        name: group.nodegroupName ?? '',
+        role: group.nodeRole ?? '',
+        ...(group.status === 'DELETE_FAILED' && { failure: describeIssues(group) }),
+      },
+      deleting: group.status === 'DELETING',
     })),
   async remove(account, { detail }) {
-    const eks = account.client(SERVICE);
-    const input = { clusterName, nodegroupName: detail?.name };
-    // A failed deletion is reported only in the group's health, which the next attempt clears.
-    const { nodegroup } = await eks.describeNodegroup(input);
-    await eks.deleteNodegroup(input);
-    if (nodegroup?.status !== 'DELETE_FAILED') return;
-    const issues = (nodegroup.health?.issues ?? []).map(({ message, resourceIds = [] }) => [message, ...resourceIds]);
-    throw Object.assign(new Error(issues.flat().join(' ')), { name: nodegroup.status });
+    await account.client(SERVICE).deleteNodegroup({ clusterName, nodegroupName: detail?.name });
+    // EKS accepts every new attempt, so only the failure of the previous one says what is wrong.
+    if (detail?.failure) throw Object.assign(new Error(detail.failure), { name: 'DELETE_FAILED' });
   },
 });
 
