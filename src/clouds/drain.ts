@@ -26,6 +26,8 @@ export async function drainStage(
   const deadline = Date.now() + patienceMs;
   let held: string[] = [];
   let initialCount: number | undefined;
+  let fewest = Number.POSITIVE_INFINITY;
+  let roundsWithoutProgress = 0;
   for (let round = 0; ; round++) {
     const remaining = await session.discover(stage, known);
     initialCount ??= remaining.length;
@@ -35,8 +37,10 @@ export async function drainStage(
     }
     signal.throwIfAborted();
     held = await session.remove(stage, remaining);
-    // Most deletes are immediate, so the first listing after them is not delayed.
-    const backoffMs = round === 0 ? 0 : Math.min(100 * 2 ** round, 5000, deadline - Date.now());
+    roundsWithoutProgress = remaining.length < fewest ? 0 : roundsWithoutProgress + 1;
+    fewest = Math.min(fewest, remaining.length);
+    // Most deletes are immediate, and each may free the next, so the listing is delayed only while nothing goes.
+    const backoffMs = roundsWithoutProgress && Math.min(100 * 2 ** roundsWithoutProgress, 5000, deadline - Date.now());
     await sleep(Math.max(backoffMs, 0), undefined, { signal });
   }
 }

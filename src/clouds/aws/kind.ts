@@ -66,8 +66,9 @@ export interface ResourceKind {
 }
 
 export interface Stage extends CleanupStage {
-  /** They are removed in this order. */
+  /** They are removed in this order, unless `inAnyOrder` is set. */
   kinds: ResourceKind[];
+  inAnyOrder?: true;
 }
 
 export const stage = (name: string, kinds: ResourceKind[], after: string[] = []): Stage => ({ name, kinds, after });

@@ -49,9 +49,8 @@ export async function survivors(stage: Stage, context: Context, resources: Cloud
 /** Requests the deletions, and returns a sentence for each resource that could not be deleted yet. */
 export async function remove(stage: Stage, context: Context, resources: CloudResource[]): Promise<string[]> {
   if (stage.kinds.some((kind) => kind.servesWholeVpc)) await refuseIfVpcHasOtherClusters(context);
-  const held: string[] = [];
-  for (const kind of stage.kinds) {
-    const sentences = await tryEach(kind.accounts(context), async (account) => {
+  const removeKind = (kind: ResourceKind): Promise<string[]> =>
+    tryEach(kind.accounts(context), async (account) => {
       const batch = resourcesOf(kind, account, resources);
       if (batch.length === 0) return [];
       const prepareError = await kind.prepare?.(account, batch, context).catch(describeRetryableError);
@@ -61,8 +60,9 @@ export async function remove(stage: Stage, context: Context, resources: CloudRes
         ? [...stuck, `${kind.type} could not be prepared: ${prepareError}`]
         : stuck;
     });
-    held.push(...sentences);
-  }
+  if (stage.inAnyOrder) return tryEach(stage.kinds, removeKind);
+  const held: string[] = [];
+  for (const kind of stage.kinds) held.push(...(await removeKind(kind)));
   return held;
 }
 

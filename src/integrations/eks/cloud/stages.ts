@@ -39,7 +39,7 @@ export function stagesOf(scope: EksScope): Stage[] {
     // Without the API server, no controller can create anything more.
     stage('instances', [instances], ['cluster']),
     stage('dns-records', [clusterRecords(scope, balancers)], ['cluster']),
-    stage('load-balancers', balancers, ['cluster']),
+    { ...stage('load-balancers', balancers, ['cluster']), inAnyOrder: true },
     stage('target-groups', [judged(scope, targetGroups)], ['load-balancers']),
     stage('certificates', [judged(scope, certificates)], ['load-balancers']),
     stage(
@@ -51,11 +51,11 @@ export function stagesOf(scope: EksScope): Stage[] {
     // AWS can detach an interface minutes after its user is deleted, so the search goes on while any group remains.
     stage('security-groups', [interfaces, rulesNamingGroups(groups), groups], ['instances', 'load-balancers']),
     stage('instance-profiles', [clusterInstanceProfiles(scope)], ['instances']),
-    stage('roles', [clusterRoles(scope, provider, [managedGroups, profiles])], ['instance-profiles']),
+    stage('roles', [clusterRoles(scope, provider, [managedGroups, profiles])], ['instances']),
     stage('oidc-provider', [provider], ['cluster']),
     stage('network', network.parts, ['security-groups', 'target-groups']),
     stage('vpc', [network.vpc], ['network']),
     // EKS may write to the log group, and so recreate it, for a while after the cluster's deletion.
-    stage('log-group', [clusterLogGroup(scope)], ['security-groups']),
+    stage('log-group', [clusterLogGroup(scope)], ['instances', 'load-balancers']),
   ];
 }

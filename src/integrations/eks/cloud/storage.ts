@@ -53,11 +53,17 @@ export function clusterVolumes(scope: EksScope, instances: ResourceKind): Resour
   };
 }
 
+/** AWS Backup and Data Lifecycle Manager copy a volume's tags to the snapshots that they take of it. */
+const BACKUP_TAGS = ['aws:backup:source-resource', 'aws:dlm:lifecycle-policy-id'];
+
 export function clusterSnapshots(scope: EksScope): ResourceKind {
   const handles = scope.recorded?.snapshots ?? [];
   return judged(scope, snapshots(policyOf(scope, handles)), {
     searches: whereAny('snapshot-id', handleIds(handles)),
-    findings: (_, id) => findingsOf(handles, id),
+    findings: ({ Tags }, id) => ({
+      ...findingsOf(handles, id),
+      ...(BACKUP_TAGS.some((key) => tagValue(Tags, key)) && { veto: 'it is a backup that an AWS service manages' }),
+    }),
   });
 }
 

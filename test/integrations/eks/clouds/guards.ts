@@ -29,6 +29,7 @@ export function guardTests() {
 
     const refusal = blocked('cloud-ownership', 'is not the one that this run was planned for');
     await expect(drain(session, 'security-groups')).rejects.toMatchObject(refusal);
+    await expect(session.discover('cluster', [planned])).rejects.toMatchObject(refusal);
     await expect(session.remove('cluster', [planned])).rejects.toMatchObject(refusal);
     await expect(openEks(first.scope)).rejects.toMatchObject(refusal);
     // This is the scope of a run that was planned while no cluster had the name.
@@ -100,12 +101,17 @@ export function guardTests() {
     ]);
   });
 
-  it('refuses if AWS would delete a retained volume with its instance', async () => {
+  it('plans a volume that AWS deletes with its instance, and refuses if that volume must stay', async () => {
     const instance = await site.instance(owned('root'));
     const Filters = [{ Name: 'attachment.instance-id', Values: [instance] }];
     const [{ VolumeId: id }] = (await site.admin.ec2.describeVolumes({ Filters })).Volumes;
     const volumes = [{ id, object: 'PersistentVolume data', staysBecause: 'its reclaim policy is Retain' }];
     const scope = { name: 'root', region: site.region, allowRunningInstances: true };
+    await site.tag(id, { 'alpha.eksctl.io/cluster-name': 'root' });
+    expect(await (await openEks(scope)).discover('volumes', [])).toMatchObject([
+      { id, data: true, evidence: expect.stringContaining(`AWS deletes it with instance ${instance}`) },
+    ]);
+
     const session = await openEks({ ...scope, recorded: { ...NOTHING_RECORDED, volumes } });
     await expect(session.discover('volumes', [])).rejects.toMatchObject(blocked('cloud-dependency', instance));
   });

@@ -1,6 +1,12 @@
 import { beforeAll, expect, it } from 'vitest';
+import { instances } from '../../../../src/clouds/aws/resources/compute.ts';
+import { securityGroups } from '../../../../src/clouds/aws/resources/interfaces.ts';
+import { classicLoadBalancers } from '../../../../src/clouds/aws/resources/load-balancers.ts';
+import { volumes } from '../../../../src/clouds/aws/resources/storage.ts';
+import { openAws } from '../../../../src/clouds/aws/session.ts';
+import { claimsOf, ownershipRule } from '../../../../src/integrations/eks/cloud/tags.ts';
 import { EksSite, owned, trusting } from '../../../support/aws/eks-parts.ts';
-import { cloud, idsOf } from '../../../support/aws/harness.ts';
+import { cloud, idsOf, open } from '../../../support/aws/harness.ts';
 import { createRecord, createZone } from '../../../support/aws/parts.ts';
 import { drain, NOTHING_RECORDED, openEks, verdicts } from './helpers.ts';
 
@@ -100,6 +106,7 @@ export function ownershipTests() {
       await site.volume({}),
     ];
     const snapshot = await site.snapshot(unknown, owned('data'));
+    const backup = await site.snapshot(unknown, { ...owned('data'), 'aws:backup:source-resource': unknown });
     await site.volume({ 'ebs.csi.aws.com/cluster': 'true' });
     const [handMade, keptPoint] = [await site.accessPoint({ Name: 'shared' }), await site.accessPoint()];
     const logs = await site.logGroup('data');
@@ -111,6 +118,7 @@ export function ownershipTests() {
     const always = {
       [deletable]: 'deleted',
       [retained]: 'Retain',
+      [backup]: because('backup'),
       [keptPoint]: 'Retain',
       [handMade]: because('the EFS driver did not create it'),
     };
@@ -218,6 +226,25 @@ export function ownershipTests() {
     const planWithoutVpc = [{ type: 'ec2:volume', id: 'vol-1', evidence: 'a tag', stage: 'volumes' }];
     expect(await session.discover('network', planWithoutVpc)).toEqual([]);
     expect(idsOf(await session.discover('network', []))).toEqual([own.subnetId]);
+  });
+
+  it("can list every cluster's resources at once, with their tags", async () => {
+    const own = await EksSite.create(cloud, 'us-west-1');
+    const expected = {
+      [await own.group({ 'elbv2.k8s.aws/cluster': 'a' })]: 'a',
+      [await own.volume(owned('b.example.test'))]: 'b.example.test',
+      [await own.instance({ KubernetesCluster: 'c' })]: 'c',
+      [(await own.classicBalancer(owned('d'))).id]: 'd',
+    };
+    const found = [];
+    async function verify(context) {
+      for (const kind of [securityGroups, volumes(() => undefined), instances, classicLoadBalancers]) {
+        found.push(...(await kind.find(context.cluster, context, [])));
+      }
+    }
+    const sweep = { region: own.region, ownership: ownershipRule(), stages: [], verify };
+    await open(undefined, { provider: { open: (_, access, signal) => openAws(sweep, access, signal) } });
+    expect(Object.fromEntries(found.map(({ id, source }) => [id, claimsOf(source.Tags)[0].cluster]))).toEqual(expected);
   });
 
   it('lists what is tagged but has no stage, including accelerators, which another region lists', async () => {
