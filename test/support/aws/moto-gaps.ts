@@ -32,11 +32,11 @@ export class MotoGaps {
       // moto deletes a root volume with its instance, but does not say so beforehand.
       case 'ec2:DescribeVolumes': {
         const answer = await next(call);
-        const root = '<device>/dev/sda1</device>';
-        return {
-          ...answer,
-          body: answer.body.replaceAll(root, `${root}<deleteOnTermination>true</deleteOnTermination>`),
-        };
+        // Some versions say `false`, and others nothing.
+        const body = answer.body
+          .replaceAll('<deleteOnTermination>false</deleteOnTermination>', '')
+          .replaceAll('<device>/dev/sda1</device>', '$&<deleteOnTermination>true</deleteOnTermination>');
+        return { ...answer, body };
       }
       case 'ec2:DeleteSubnet': {
         const users = await list('DescribeNetworkInterfaces', 'subnet-id', 'SubnetId');
