@@ -12,6 +12,7 @@ export interface Listed {
   id: string | undefined;
   VpcId: string | undefined;
   dnsName?: string;
+  groups?: string[];
 }
 type TagReader = (ids: string[]) => Promise<[id: string | undefined, tags: Tags][]>;
 
@@ -50,7 +51,12 @@ function tagsByArn({ elbv2 }: Account): TagReader {
 
 function findClassic({ elb }: Account, context: Context, known: CloudResource[]): Promise<(Candidate & Listed)[]> {
   const listing = collect(elb.paginateDescribeLoadBalancers({}), (page) =>
-    page.LoadBalancerDescriptions?.map((lb) => ({ id: lb.LoadBalancerName, VpcId: lb.VPCId, dnsName: lb.DNSName })),
+    page.LoadBalancerDescriptions?.map((lb) => ({
+      id: lb.LoadBalancerName,
+      VpcId: lb.VPCId,
+      dnsName: lb.DNSName,
+      groups: lb.SecurityGroups,
+    })),
   );
   const readTags: TagReader = async (LoadBalancerNames) => {
     const { TagDescriptions = [] } = await elb.describeTags({ LoadBalancerNames });
@@ -61,7 +67,12 @@ function findClassic({ elb }: Account, context: Context, known: CloudResource[])
 
 function findV2(account: Account, context: Context, known: CloudResource[]): Promise<(Candidate & Listed)[]> {
   const listing = collect(account.elbv2.paginateDescribeLoadBalancers({}), (page) =>
-    page.LoadBalancers?.map((lb) => ({ id: lb.LoadBalancerArn, VpcId: lb.VpcId, dnsName: lb.DNSName })),
+    page.LoadBalancers?.map((lb) => ({
+      id: lb.LoadBalancerArn,
+      VpcId: lb.VpcId,
+      dnsName: lb.DNSName,
+      groups: lb.SecurityGroups,
+    })),
   );
   return addEvidence(listing, tagsByArn(account), context, known);
 }

@@ -25,7 +25,7 @@ export function stagesOf(scope: EksScope): Stage[] {
   const scalingGroups = consulted(clusterScalingGroups(scope));
   const instances = consulted(clusterInstances(scope, scalingGroups));
   const balancers = [classicLoadBalancers, loadBalancers].map((kind) => consulted(clusterBalancers(scope, kind)));
-  const groups = consulted(clusterSecurityGroups(scope));
+  const groups = consulted(clusterSecurityGroups(scope, [instances, ...balancers]));
   const interfaces = consulted(clusterInterfaces(scope, groups));
   const provider = consulted(clusterOidcProvider(scope));
   const network = clusterNetwork(scope, [instances, ...balancers, groups, interfaces]);

@@ -1,10 +1,12 @@
 import type { NetworkInterface, SecurityGroup } from '@aws-sdk/client-ec2';
 import { isToDelete, type ResourceKind } from '../../../clouds/aws/kind.ts';
-import { where } from '../../../clouds/aws/lists.ts';
+import { where, whereAny } from '../../../clouds/aws/lists.ts';
 import { tagValue } from '../../../clouds/aws/ownership.ts';
+import { listInstances } from '../../../clouds/aws/resources/compute.ts';
 import { networkInterfaces, securityGroups } from '../../../clouds/aws/resources/interfaces.ts';
 import type { Listed } from '../../../clouds/aws/resources/load-balancers.ts';
 import { plainName } from '../../../clouds/aws/resources/route53.ts';
+import { tryEach } from '../../../clouds/batch.ts';
 import type { EksScope } from './scope.ts';
 import { EKS_CLUSTER_TAG } from './tags.ts';
 import { type Findings, judged, terraformDoubt, withSearches, withVerdict } from './verdict.ts';
@@ -38,8 +40,39 @@ function groupFindings(scope: EksScope, { GroupId, GroupName = '', Description =
   return { doubt: terraformDoubt(scope, Tags, TERRAFORM_DESCRIPTIONS.includes(Description)) };
 }
 
-export const clusterSecurityGroups = (scope: EksScope): ResourceKind =>
-  judged<SecurityGroup>(scope, securityGroups, { findings: (group) => groupFindings(scope, group) });
+/**
+ * A group stays if an instance or a load balancer that stays uses it. It could not be deleted, and revoking the rules
+ * that name it would cut that user off.
+ *
+ * @param users The kinds of the cluster's instances and load balancers.
+ */
+export function clusterSecurityGroups(scope: EksScope, users: ResourceKind[]): ResourceKind {
+  const kind = judged<SecurityGroup>(scope, securityGroups, { findings: (group) => groupFindings(scope, group) });
+  return {
+    ...kind,
+    async find(account, context, known) {
+      const [found, candidates] = await Promise.all([
+        kind.find(account, context, known),
+        tryEach(users, (each) => each.find(account, context, known)),
+      ]);
+      const groupIds = found.filter(isToDelete).flatMap(({ id }) => id ?? []);
+      const instances = await tryEach(whereAny('instance.group-id', groupIds), (input) =>
+        listInstances(account, input),
+      );
+      const going = new Set(candidates.filter(isToDelete).map(({ id }) => id));
+      const staying = [
+        ...instances
+          .filter(({ State }) => State?.Name !== 'shutting-down')
+          .map(({ InstanceId: id, SecurityGroups }) => ({ id, groups: SecurityGroups?.map(({ GroupId }) => GroupId) })),
+        ...candidates.map(({ id, source }) => ({ id, groups: (source as Listed).groups })),
+      ].filter(({ id }) => !going.has(id));
+      return found.map((group) => {
+        const user = isToDelete(group) && staying.find(({ groups }) => groups?.includes(group.id ?? ''));
+        return user ? { ...group, staysBecause: `${user.id} uses it, and stays` } : group;
+      });
+    },
+  };
+}
 
 const CNI_DESCRIPTION = 'aws-K8S-';
 

@@ -7,7 +7,7 @@ import { openAws } from '../../../../src/clouds/aws/session.ts';
 import { claimsOf, ownershipRule } from '../../../../src/integrations/eks/cloud/tags.ts';
 import { EksSite, owned, trusting } from '../../../support/aws/eks-parts.ts';
 import { cloud, idsOf, open } from '../../../support/aws/harness.ts';
-import { createRecord, createZone } from '../../../support/aws/parts.ts';
+import { createClassicBalancer, createRecord, createZone } from '../../../support/aws/parts.ts';
 import { drain, NOTHING_RECORDED, openEks, verdicts } from './helpers.ts';
 
 const because = (text: string) => expect.stringContaining(text);
@@ -81,6 +81,17 @@ export function ownershipTests() {
     expect(idsOf(await session.discover('security-groups', []))).toEqual([mine, revoked].sort());
     await drain(session, 'security-groups');
     expect(await site.standing([mine, revoked, ...kept])).toEqual(kept);
+  });
+
+  it("keeps a group that someone else's instance or load balancer uses, and the rules that name it", async () => {
+    const [ofInstance, ofBalancer] = [await site.group(owned('used')), await site.group(owned('used'))];
+    const instance = await site.instance({}, ofInstance);
+    await createClassicBalancer(site.admin, 'theirs', site.subnetId, ofBalancer);
+    await site.rule(await site.group({}), ofInstance);
+    expect(await verdicts(scopeOf('used'), 'security-groups')).toEqual({
+      [ofInstance]: `${instance} uses it, and stays`,
+      [ofBalancer]: 'theirs uses it, and stays',
+    });
   });
 
   it('keeps nodes that the cluster does not own, and those of an Auto Scaling group that stays', async () => {
