@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process';
 import { hash } from 'node:crypto';
 import { once } from 'node:events';
 import { globSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, symlinkSync } from 'node:fs';
@@ -5,12 +6,13 @@ import { rm } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { startAws } from '../../support/aws/cloud.ts';
 import { cluster, controlPlane } from '../../support/e2e.ts';
 import { findProgram } from '../../support/programs.ts';
 import { Sandbox } from '../../support/sandbox.ts';
-import { configMap, inRepository } from '../service/support.ts';
+import { configMap, inRepository, TOKEN, urlIn } from '../service/support.ts';
 import { expectEachCloudToWork, recordModules, run } from './support.ts';
 
 const { version } = JSON.parse(readFileSync(inRepository('package.json'), 'utf8'));
@@ -85,6 +87,7 @@ it('destroys a namespace as a kubectl plugin, and loads no cloud SDK until a run
   const gone = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } };
   expect(await Promise.all([gone, inside, bystander].map(cluster.exists))).toEqual([false, false, true]);
   expect(await run('winddown', ['status', receipt.run], user.folder, user.env)).toContain('succeeded');
+  expect(await plugin(['replay', receipt.run])).toContain(`Run ${receipt.run} replays`);
   expect(modules.loaded()).toContainEqual(expect.stringContaining('/lib/node_modules/@temporalio/worker/'));
   expect(modules.ofClouds()).toEqual([]);
 
@@ -93,4 +96,17 @@ it('destroys a namespace as a kubectl plugin, and loads no cloud SDK until a run
   await expectEachCloudToWork(plugin, aws);
   expect(modules.ofClouds()).not.toEqual([]);
   expect(outbound).toEqual([]);
+});
+
+it('serves the HTTP API', async () => {
+  const server = spawn('winddown', ['serve', '--port', '0'], { env: { ...user.env, WINDDOWN_API_TOKEN: TOKEN } });
+  onTestFinished(() => server.kill('SIGKILL'));
+  let log = '';
+  for await (const line of createInterface(server.stderr)) {
+    log += `${line}\n`;
+    if (line.includes('"Listening"')) break;
+  }
+  expect(log).toContain('"Listening"');
+  const response = await fetch(`${urlIn(log)}/openapi.json`, { headers: { authorization: `Bearer ${TOKEN}` } });
+  expect(await response.json()).toMatchObject({ info: { title: 'winddown', version } });
 });

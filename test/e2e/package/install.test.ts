@@ -7,6 +7,7 @@ import { basename, delimiter, join, resolve } from 'node:path';
 import { extract } from 'tar';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { cluster, controlPlane, unique } from '../../support/e2e.ts';
+import { findProgram } from '../../support/programs.ts';
 import { Sandbox } from '../../support/sandbox.ts';
 import { azureSite } from '../hypershift/sites.ts';
 import { configMap, inRepository, requestFor } from '../service/support.ts';
@@ -100,6 +101,13 @@ it('installs no sources, no build tools, and no whole SDK of a cloud', () => {
   expect(existsSync(join(installed, 'src'))).toBe(false);
   expect(globSync('{vitest,esbuild,@aws-sdk/*,@azure/*,@ibm-cloud/*}', { cwd: join(project, 'node_modules') })).toEqual(
     [],
+  );
+});
+
+it('is a kubectl plugin too', async () => {
+  const env = { ...user.env, PATH: join(project, 'node_modules/.bin') + delimiter + user.env.PATH };
+  expect(await run(await findProgram('kubectl'), ['winddown', '--version'], project, env)).toBe(
+    `${manifest.version}\n`,
   );
 });
 
