@@ -6,16 +6,20 @@ RUN npm ci --ignore-scripts
 COPY tsconfig.json ./
 COPY scripts scripts
 COPY src src
-RUN npm run build && npm prune --omit=dev --ignore-scripts
+COPY bin bin
+RUN npm run build
+# As in the release archive, keep only the files that the command loads on this platform.
+RUN node --input-type=module --eval "await (await import('./scripts/archive/contents.ts')).addWinddown('/packed')"
 
 FROM node:24-bookworm-slim
 # The worker checks Temporal's certificate against the system's roots.
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates && rm -rf /var/lib/apt/lists/*
 WORKDIR /app
-COPY package.json LICENSE ./
-COPY bin bin
-COPY --from=build /app/node_modules node_modules
-COPY --from=build /app/dist dist
+COPY LICENSE ./
+COPY --from=build /packed/lib ./
+RUN chmod +x bin/winddown.js && ln -s /app/bin/winddown.js /usr/local/bin/winddown
+# The root file system may be read-only, and the user may have no home folder.
+ENV HOME=/tmp
 USER 1000:1000
-ENTRYPOINT ["node", "/app/bin/winddown.js"]
+ENTRYPOINT ["winddown"]
 CMD ["--help"]
