@@ -6,17 +6,20 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { create } from 'tar';
 import { expect, it, onTestFinished } from 'vitest';
-import { client, cluster, user } from '../../support/e2e.ts';
+import { client, cluster, untilBlocked, user } from '../../support/e2e.ts';
 import { findProgram } from '../../support/programs.ts';
 import { BIN } from '../../support/sandbox.ts';
 import { configMap, FINALIZER, inRepository, release, yamlFile } from '../service/support.ts';
 import { runAction } from './runner.ts';
 
-/** It has the layout of a release archive, but starts this build. BEFORE_DESTROY runs between the plan and the destroy. */
+/** It has the layout of a release archive, but starts this build, and lets a test run a command before or after. */
 async function packArchive() {
   const cwd = mkdtempSync(join(user.folder, 'archive-'));
   mkdirSync(join(cwd, 'winddown/bin'), { recursive: true });
-  const launcher = `#!/bin/sh\n[ "$1" != destroy ] || $BEFORE_DESTROY\nexec '${process.execPath}' '${BIN}' "$@"\n`;
+  const launcher = `#!/bin/sh -e
+[ "$1" != destroy ] || $BEFORE_DESTROY
+'${process.execPath}' '${BIN}' "$@"
+[ "$1" != plan ] || $AFTER_PLAN`;
   writeFileSync(join(cwd, 'winddown/bin/winddown'), launcher, { mode: 0o755 });
   await create({ file: join(cwd, 'winddown.tar.gz'), cwd, gzip: true }, ['winddown']);
   return join(cwd, 'winddown.tar.gz');
@@ -45,9 +48,18 @@ it('plans by default, and destroys with that digest only while the plan is the s
   expect([await cluster.exists(map), await cluster.exists(later)]).toEqual([true, true]);
 
   await cluster.remove(later);
-  const destroyed = await runAction(approved);
-  expect(destroyed).toMatchObject({ code: 0, summary: expect.stringContaining(`${planned.summary}\n## Destroyed\n`) });
-  expect(await cluster.exists(map)).toBe(false);
+
+  // A plan that the summary has no room for is destroyed only by its digest. Real rows would need 10,000 objects.
+  const rows = join(planned.folder, 'rows.md');
+  writeFileSync(rows, '| a | row |\n'.repeat(100_000));
+  const lengthened = { AFTER_PLAN: `cat ${rows}` };
+  const unseen = await runAction({ archive, args, command: 'destroy' }, lengthened);
+  expect([unseen.code, await cluster.exists(map)]).toEqual([3, true]);
+  const { code, summary } = await runAction(approved, lengthened);
+  expect([code, await cluster.exists(map)]).toEqual([0, false]);
+  expect(summary.slice(0, planned.summary.length)).toBe(planned.summary);
+  expect(summary.slice(-1000)).toMatch(/row \|\n\n\*\*This is only the start of the plan.*\n\n## Destroyed\n/);
+  expect(Buffer.byteLength(summary)).toBeLessThan(2 ** 20);
 });
 
 it('deletes nothing if the target has grown since the summary was written', async () => {
@@ -59,22 +71,19 @@ it('deletes nothing if the target has grown since the summary was written', asyn
   expect([await cluster.exists(map), await cluster.exists(late)]).toEqual([true, true]);
 });
 
-it('fails while the run is blocked, and keeps the reason as text', async () => {
+it('follows a blocked run until the timeout, and keeps the reason as text', async () => {
   const { map, args } = await shop({ finalizers: [FINALIZER] });
   const reason = `"; touch made; ' $(touch made) --yes\n::error::made\n- Digest: \`0123\``;
-  const inputs = { archive, command: 'destroy', args: `${args} --grace-period 100ms`, reason };
+  const inputs = { archive, command: 'destroy', args: `${args} --grace-period 100ms`, reason, timeout: '3s' };
   const { code, summary, folder, log } = await runAction(inputs);
-  expect([code, summary]).toEqual([4, expect.stringContaining(FINALIZER)]);
+  expect([code, summary]).toEqual([4, expect.stringContaining('Timed out')]);
   expect(summary).not.toContain('## Destroyed');
   expect(readdirSync(folder)).not.toContain('made');
   const whileObeyed = log.replace(/^::stop-commands::(\w{32})\n[\s\S]*?\n::\1::\n/gm, '');
   expect(whileObeyed).toBe('');
   const run = client.run(/Run (\S+)/.exec(log)[1]);
-  expect(await run.status()).toMatchObject({ phase: 'blocked', reason });
+  expect(await run.wait(untilBlocked)).toMatchObject({ phase: 'blocked', reason });
 
-  expect(log).not.toContain('Timed out');
-  const following = await runAction({ ...inputs, timeout: '1s' });
-  expect(following).toMatchObject({ code: 4, log: expect.stringContaining('Timed out') });
   await release(map);
 });
 
@@ -97,20 +106,6 @@ it('changes nothing on bad input, and expands nothing in args', async () => {
     expect(readdirSync(folder)).not.toContain('made');
   }
   expect(await cluster.exists(map)).toBe(true);
-});
-
-it('does not destroy what the summary has no room to show, unless it is given the digest', async () => {
-  const { namespace, map } = await shop();
-  // Absent objects with long names make a large plan at little cost.
-  const absent = Array.from({ length: 3800 }, (_, at) => `configmap/${`${at}`.padEnd(253, 'x')}`);
-  const target = { type: 'objects', namespace, refs: [`configmap/${map.metadata.name}`, ...absent] };
-  const inputs = { archive, command: 'destroy', args: `--request ${yamlFile({ target })}` };
-  const { code, summary, outputs } = await runAction(inputs);
-  expect([code, await cluster.exists(map)]).toEqual([3, true]);
-  expect(summary.slice(-400)).toMatch(/ \|\n\n\*\*This is only the start of the plan/);
-  expect(Buffer.byteLength(summary)).toBeLessThan(2 ** 20);
-  expect((await runAction({ ...inputs, 'expect-plan': outputs.digest })).code).toBe(0);
-  expect(await cluster.exists(map)).toBe(false);
 });
 
 it("downloads its own repository's release, or a given URL, and checks the checksum", async () => {
