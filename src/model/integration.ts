@@ -156,6 +156,9 @@ const Teardown = z.strictObject({
   deletes: listOf(z.strictObject({ objects: Selection, stage: TeardownStage })).describe(
     'Deleted in this stage, even if they have no finalizer',
   ),
+  markedByInstaller: listOf(Selection).describe(
+    'Its own keep markers on these are not the wish of a user, and do not count',
+  ),
   namespaces: listOf(Pattern).describe('The namespaces whose contents a platform manages, and which are spared'),
 });
 export type Teardown = z.infer<typeof Teardown>;

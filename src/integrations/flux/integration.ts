@@ -7,6 +7,14 @@ export const APPLY_POLICY = 'kustomize.toolkit.fluxcd.io/ssa';
 
 const APPLIERS = ['kustomize-controller', 'helm-controller'];
 
+const MANAGED_BY = 'app.kubernetes.io/managed-by';
+
+/** The Flux Operator marks all of Flux to be ignored (controlplaneio-fluxcd/flux-operator, internal/builder/templates.go). */
+const installedByOperator = {
+  kind: ['Deployment.apps', 'PersistentVolumeClaim'],
+  when: [{ label: MANAGED_BY, equals: 'flux-operator' }],
+};
+
 const uninstalledRelease = {
   kind: HELM_RELEASE,
   finalizer: FINALIZER,
@@ -88,6 +96,7 @@ export const flux: Integration = {
     keys: ['kustomize', 'helm'].flatMap((controller) =>
       ['name', 'namespace', 'prune', 'reconcile', 'ssa'].map((key) => `${controller}.toolkit.fluxcd.io/${key}`),
     ),
+    keysOf: [{ objects: installedByOperator, keys: [MANAGED_BY] }],
     nestedKeys: ['entries', 'id', 'mode'],
   },
   teardown: {
@@ -95,6 +104,7 @@ export const flux: Integration = {
       { kind: 'Deployment.apps', name: [...APPLIERS, 'flux-operator'] },
       { kind: 'Deployment.apps', when: [{ label: 'app.kubernetes.io/part-of', equals: 'flux' }] },
     ],
+    markedByInstaller: [installedByOperator],
     accounts: [{ kind: 'ServiceAccount', name: APPLIERS }],
     leaves: [{ kind: ['*.*.toolkit.fluxcd.io', '*.fluxcd.controlplane.io'] }],
   },

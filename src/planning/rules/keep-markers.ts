@@ -5,6 +5,7 @@ import { ignoreKeepFlag } from '../../model/plan-hazards.ts';
 import type { Request } from '../../model/request.ts';
 import { flagName } from '../../model/text.ts';
 import type { Knowledge } from '../knowledge/knowledge.ts';
+import { isSelected } from '../knowledge/matching.ts';
 import { isCrd } from '../observe/kinds.ts';
 import type { Keep, Member, Scope } from '../targets/scope.ts';
 
@@ -38,7 +39,13 @@ function overridingFlag({ ignoreKeep, deleteCrds }: Request, marker: Marker, ite
 
 function applicableMarkers({ scope, members, knowledge }: MarkerContext, item: Item): FoundMarker[] {
   const markers = markersOf(item, members.get(item.uid)?.declared, knowledge.markers);
-  return markers.filter(({ pruneOnly }) => scope.pruning || !pruneOnly);
+  const isInstallers = ({ family }: Marker): boolean =>
+    knowledge.integrations.some(
+      ({ name, teardown }) => name === family && teardown?.markedByInstaller?.some((each) => isSelected(each, item)),
+    );
+  return markers.filter(
+    (marker) => (scope.pruning || !marker.pruneOnly) && !(scope.wholeCluster && isInstallers(marker)),
+  );
 }
 
 const describeMarker = ({ key, value }: FoundMarker): string => `${key}: ${value.trim().slice(0, 80)}`;

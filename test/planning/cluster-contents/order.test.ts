@@ -78,8 +78,8 @@ describe('an operator', () => {
     ]);
     expectOrder(
       'Widget shop/queue',
-      'ValidatingWebhookConfiguration widgets',
       'Deployment shop/web',
+      'ValidatingWebhookConfiguration widgets',
       'Deployment widgets/widget-operator',
       'PersistentVolumeClaim widgets/state',
     );

@@ -131,6 +131,21 @@ describe('GitOps', () => {
     expect(notes).toContain('nothing removes their finalizers: Kustomization flux-system/apps');
   });
 
+  it('is stopped in spite of the marker that its own installer sets, but not of any other', async () => {
+    const installed = (more) =>
+      app(
+        'flux-system',
+        'kustomize-controller',
+        {},
+        {
+          labels: { 'app.kubernetes.io/managed-by': 'flux-operator' },
+          annotations: { 'kustomize.toolkit.fluxcd.io/ssa': 'Ignore', ...more },
+        },
+      );
+    expect((await planOf([applied, installed({})])).going).toContain('Deployment flux-system/kustomize-controller');
+    expect(await refusalsOf(planOf([applied, installed(KEEP)]))).toMatchObject([{ cause: 'managed' }]);
+  });
+
   it('needs no flag either when an earlier run has stopped it', async () => {
     expect((await planOf([applied, serviceAccount('kustomize-controller', inFlux)])).going).toEqual([
       'Deployment shop/web',

@@ -6,6 +6,8 @@ import { TIER } from '../../../model/steps.ts';
 import { backendsOf } from '../../observe/backends.ts';
 import { isAdmission, isClaim, isVolume, isWorkload } from '../../observe/kinds.ts';
 import { mountsOf } from '../../observe/workloads.ts';
+import { tierJustBefore } from '../../order/sub-tiers.ts';
+import { tierOfKind } from '../../order/tiers.ts';
 import { isReclaimedByDriver } from '../../rules/bound-volumes.ts';
 import type { Member } from '../scope.ts';
 import { isBilled, type Tree } from './trees.ts';
@@ -82,18 +84,25 @@ function volumeMembers({ graph }: Observations, going: ReadonlySet<Item>, earlie
   });
 }
 
-/** A webhook or an aggregated API that has lost its backend would fail the deletions that follow. */
-function admissionMembers({ graph, controllers }: Observations, members: Member[], going: ReadonlySet<Item>): Member[] {
-  const tiers = new Map(members.map(({ item, tier }) => [item, tier]));
+/**
+ * A webhook or an aggregated API that has lost its backend would fail the deletions that follow. It goes no sooner than
+ * it must, so that it can still deny the deletions before that.
+ */
+function admissionMembers({ graph, controllers }: Observations, verdicts: Verdicts): Member[] {
+  const tiers = new Map<Item, number>();
+  for (const [{ root, items }, verdict] of verdicts) {
+    if (verdict.action !== 'delete') continue;
+    for (const item of items) tiers.set(item, verdict.tier ?? tierOfKind(graph.knowledge, root));
+  }
   return graph.ofKind(isAdmission).flatMap((item) => {
     const lost = backendsOf(graph, item).flatMap((service) => {
       const programs = controllers.behind(service);
-      if (going.has(service)) return [service];
-      return programs.every((program) => going.has(program)) ? programs : [];
+      if (tiers.has(service)) return [service];
+      return programs.every((program) => tiers.has(program)) ? programs : [];
     });
     const [first] = lost;
-    if (!first || going.has(item)) return [];
-    const tier = Math.min(TIER.admission, ...lost.map((each) => (tiers.get(each) ?? TIER.workloads) - 1));
+    if (!first || tiers.has(item)) return [];
+    const tier = tierJustBefore(Math.min(...lost.flatMap((each) => tiers.get(each) ?? [])), TIER.admission);
     return toMember(item, `its backend ${describe(first)} goes`, { tier });
   });
 }
@@ -101,7 +110,7 @@ function admissionMembers({ graph, controllers }: Observations, members: Member[
 export function toMembers(seen: Observations, verdicts: Verdicts, earlier: Entries): Member[] {
   const members = treeMembers(seen, verdicts);
   const going = new Set(itemsOf(verdicts, ({ action }) => action === 'delete'));
-  const all = [...members, ...volumeMembers(seen, going, earlier), ...admissionMembers(seen, members, going)];
+  const all = [...members, ...volumeMembers(seen, going, earlier), ...admissionMembers(seen, verdicts)];
   const known = new Set(all.map(({ item }) => item.uid));
   const approved = [...earlier.values()].flatMap(({ uid, via, action, reason, tier }) => {
     const item = via === 'selector' && action === 'delete' && !known.has(uid) && seen.graph.get(uid);

@@ -29,7 +29,8 @@ async function observeCluster(context: TargetContext): Promise<Observations> {
   const controllers = new Controllers(graph);
   const keptNamespaces = findKeptNamespaces(context, graph);
   const keepFlags = resolveKeepFlags(request.keep, reader.catalog, false);
-  const markerContext = { request, knowledge, scope: { members: [] }, members: new Map() };
+  const scope = { members: [], wholeCluster: { keepTheirNodes: [], controllersOfManagers: {} } };
+  const markerContext = { request, knowledge, scope, members: new Map() };
   return {
     graph,
     rules,
