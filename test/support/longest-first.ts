@@ -3,6 +3,7 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 /** These files are short but take minutes. On a new machine Vitest would start them last, and end with idle workers. */
 const LONGEST = [
   'e2e/package/install',
+  'e2e/package/archive',
   'e2e/hypershift/aws',
   'e2e/eks/destroy',
   'e2e/differential/kubectl',

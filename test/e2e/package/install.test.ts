@@ -16,6 +16,8 @@ import { recordModules, run } from './support.ts';
 const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
 const manifest = readJson(inRepository('package.json'));
 const BUILD_INPUTS = 'package.json package-lock.json tsconfig.json LICENSE README.md .gitignore scripts src'.split(' ');
+/** Source maps, and the Rust sources of Temporal's bridge. */
+const NEVER_LOADED = /\.map$|\/core-bridge\/sdk-core$/;
 
 const folder = mkdtempSync(join(tmpdir(), 'winddown-package-'));
 const source = join(folder, 'source');
@@ -65,7 +67,7 @@ beforeAll(async () => {
   const { packages } = lock;
   const needed = Object.keys(packages).filter((path) => path && !packages[path].dev && existsSync(inRepository(path)));
   for (const path of needed.filter((path) => !path.includes('/node_modules/')))
-    cpSync(inRepository(path), join(project, path), { recursive: true });
+    cpSync(inRepository(path), join(project, path), { recursive: true, filter: (file) => !NEVER_LOADED.test(file) });
   writeFileSync(join(project, 'package.json'), '{ "type": "module", "private": true }');
 
   await run('npm', ['install', `git+file://${source}`], project, hostEnv);
