@@ -19,6 +19,7 @@ export async function follow({ run, folder, servers }: Guide, { onTestFinished }
   await untilPopulated('shop-demo');
 
   await run('kubectl create namespace');
+  await run('kubectl annotate');
   await run('kubectl create secret');
   await run('helm install');
 
