@@ -72,7 +72,7 @@ export type Identifiers = Map<string, string>;
 export const withRealIdentifiers = (text: string, known: Identifiers) =>
   text.replace(new RegExp(IDENTIFIER, 'g'), (shown) => known.get(shown) ?? shown);
 
-/** A `…` stands for the rest of a line, or by itself for any number of lines. A match adds to `known`. */
+/** A `…` stands for any text within a line, or by itself for any number of lines. A match adds to `known`. */
 export function showsTheSame(shown: string, actual: string, known: Identifiers): boolean {
   const unknown: string[] = [];
   const pattern = [...`${shown}\n`.matchAll(TOKEN)].map(([text, identifier, ...groups]) => {
