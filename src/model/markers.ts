@@ -26,12 +26,15 @@ export const markersIn = ({ name, keepMarkers = [] }: Integration): Marker[] =>
     yieldsToDeleteCrds: marker.yieldsToDeleteCrds,
   }));
 
-/** winddown's own marker, and those of the built-in integrations. */
-export const MARKERS: Marker[] = [
+export const KEEP_MARKER: Marker = {
+  family: 'winddown',
+  key: 'winddown.dev/keep',
   // Whoever wrote `yes` or left the value empty meant to keep the object.
-  { family: 'winddown', key: 'winddown.dev/keep', matches: (value) => value.trim().toLowerCase() !== 'false' },
-  ...INTEGRATIONS.flatMap(markersIn),
-];
+  matches: (value) => value.trim().toLowerCase() !== 'false',
+};
+
+/** winddown's own marker, and those of the built-in integrations. */
+export const MARKERS: Marker[] = [KEEP_MARKER, ...INTEGRATIONS.flatMap(markersIn)];
 
 export const MARKER_FAMILIES: string[] = [...new Set(MARKERS.map(({ family }) => family))];
 

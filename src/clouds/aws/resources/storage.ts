@@ -1,9 +1,11 @@
 import type { Instance, Snapshot, Volume } from '@aws-sdk/client-ec2';
 import type { CloudResource } from '../../../model/cloud.ts';
+import { BlockedError } from '../../../model/errors.ts';
 import { tryEach } from '../../batch.ts';
 import type { StoragePolicy } from '../../storage-policy.ts';
 import type { Account } from '../clients.ts';
 import { DENIED } from '../denied-reads.ts';
+import { keptByTag } from '../keep-tag.ts';
 import { type Context, clusterAccount, idsOf, type ResourceKind } from '../kind.ts';
 import { collect, type Filtered, where, whereAny } from '../lists.ts';
 import { listInstances } from './compute.ts';
@@ -46,7 +48,7 @@ export const volumes = (policy: StoragePolicy, foreignAmong = withoutOwnerTag): 
         Attachments.find(({ InstanceId }) => !InstanceId)?.AssociatedResource;
       if (user) return { ...found, staysBecause: `it is attached to ${user}, which is not the cluster's` };
       const deletedWith = Attachments.find(({ DeleteOnTermination }) => DeleteOnTermination)?.InstanceId;
-      return deletedWith ? { ...found, deletedWith } : { ...found, staysBecause: policy(id) };
+      return { ...found, deletedWith, staysBecause: keptByTag(volume.Tags) ?? (deletedWith ? undefined : policy(id)) };
     });
   },
   findExisting: async (account, resources) =>
@@ -55,6 +57,23 @@ export const volumes = (policy: StoragePolicy, foreignAmong = withoutOwnerTag): 
   holders: async (account, { id }) =>
     (await listVolumes(account, where('volume-id', id))).flatMap(attachedInstances).map((user) => `instance ${user}`),
 });
+
+/** The same volumes, for a teardown that terminates their instances. It refuses if one that must stay would go too. */
+export function refusingLoss(kind: ResourceKind): ResourceKind {
+  return {
+    ...kind,
+    async find(account, context, known) {
+      const found = await kind.find(account, context, known);
+      const lost = found.find(({ deletedWith, staysBecause }) => deletedWith && staysBecause);
+      if (!lost) return found;
+      throw new BlockedError({
+        cause: 'cloud-dependency',
+        message: `Volume ${lost.id} must stay (${lost.staysBecause}), but AWS would delete it with instance ${lost.deletedWith}`,
+        fix: "Turn off DeleteOnTermination for that volume in the instance's block device mappings.",
+      });
+    },
+  };
+}
 
 export const snapshots = (policy: StoragePolicy): ResourceKind => ({
   type: 'ec2:snapshot',
@@ -66,7 +85,7 @@ export const snapshots = (policy: StoragePolicy): ResourceKind => ({
     if (tagged === DENIED) return [];
     return tagged.map((source) => {
       const { SnapshotId: id = '', evidence } = source;
-      return { id, evidence, source, staysBecause: policy(id) };
+      return { id, evidence, source, staysBecause: keptByTag(source.Tags) ?? policy(id) };
     });
   },
   findExisting: async (account, resources) =>

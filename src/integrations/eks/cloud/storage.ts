@@ -3,9 +3,8 @@ import { whereAny } from '../../../clouds/aws/lists.ts';
 import { tagValue } from '../../../clouds/aws/ownership.ts';
 import { accessPoints } from '../../../clouds/aws/resources/access-points.ts';
 import { logGroups } from '../../../clouds/aws/resources/log-groups.ts';
-import { snapshots, volumes } from '../../../clouds/aws/resources/storage.ts';
+import { refusingLoss, snapshots, volumes } from '../../../clouds/aws/resources/storage.ts';
 import { type StoragePolicy, whenPolicyIsUnknown } from '../../../clouds/storage-policy.ts';
-import { BlockedError } from '../../../model/errors.ts';
 import type { EksScope, RecordedHandle } from './scope.ts';
 import { type Findings, judged } from './verdict.ts';
 
@@ -38,19 +37,7 @@ export function clusterVolumes(scope: EksScope, instances: ResourceKind): Resour
     searches: whereAny('volume-id', handleIds(handles)),
     findings: (_, id) => ({ ...findingsOf(handles, id), outsideStacks: true }),
   });
-  return {
-    ...kind,
-    async find(account, context, known) {
-      const found = await kind.find(account, context, known);
-      const lost = found.find(({ deletedWith, staysBecause }) => deletedWith && staysBecause);
-      if (!lost) return found;
-      throw new BlockedError({
-        cause: 'cloud-dependency',
-        message: `Volume ${lost.id} must stay (${lost.staysBecause}), but AWS would delete it with instance ${lost.deletedWith}`,
-        fix: "Turn off DeleteOnTermination for that volume in the instance's block device mappings.",
-      });
-    },
-  };
+  return refusingLoss(kind);
 }
 
 /** AWS Backup and Data Lifecycle Manager copy a volume's tags to the snapshots that they take of it. */

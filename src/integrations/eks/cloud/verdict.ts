@@ -1,3 +1,4 @@
+import { keptByTag } from '../../../clouds/aws/keep-tag.ts';
 import type { Candidate, Context, ResourceKind, Verdict } from '../../../clouds/aws/kind.ts';
 import type { Filtered } from '../../../clouds/aws/lists.ts';
 import type { Tagged, Tags } from '../../../clouds/aws/ownership.ts';
@@ -41,6 +42,7 @@ export function judge(scope: EksScope, id: string, { Tags, VpcId }: Tagged, find
   const veto =
     forbiddenBy(Tags, scope.name) ??
     findings.veto ??
+    keptByTag(Tags) ??
     (isEksctls ? "it belongs to one of eksctl's CloudFormation stacks" : undefined);
   if (veto) return { evidence, staysBecause: veto };
 

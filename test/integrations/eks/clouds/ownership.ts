@@ -119,6 +119,8 @@ export function ownershipTests() {
     const snapshot = await site.snapshot(unknown, owned('data'));
     const backup = await site.snapshot(unknown, { ...owned('data'), 'aws:backup:source-resource': unknown });
     await site.volume({ 'ebs.csi.aws.com/cluster': 'true' });
+    const marks = { ...owned('data'), 'winddown.dev/keep': 'true' };
+    const [marked, markedSnapshot] = [await site.volume(marks), await site.snapshot(unknown, marks)];
     const [handMade, keptPoint] = [await site.accessPoint({ Name: 'shared' }), await site.accessPoint()];
     const logs = await site.logGroup('data');
     const handle = (id: string, staysBecause?: string) => ({ id, object: 'PersistentVolume a', staysBecause });
@@ -130,6 +132,8 @@ export function ownershipTests() {
       [deletable]: 'deleted',
       [retained]: 'Retain',
       [backup]: because('backup'),
+      [marked]: 'it has the tag winddown.dev/keep',
+      [markedSnapshot]: 'it has the tag winddown.dev/keep',
       [keptPoint]: 'Retain',
       [handMade]: because('the EFS driver did not create it'),
     };
@@ -140,7 +144,7 @@ export function ownershipTests() {
       [snapshot]: because('--delete-volumes'),
       [logs]: because('--delete-logs'),
     });
-    const told = scopeOf('data', { deleteVolumes: true, deleteLogs: true, alsoDelete: [retained] }, recorded);
+    const told = scopeOf('data', { deleteVolumes: true, deleteLogs: true, alsoDelete: [retained, marked] }, recorded);
     expect(await verdicts(told, 'volumes', 'log-group')).toEqual({
       ...always,
       [unknown]: 'deleted',

@@ -14,7 +14,7 @@ import {
   vpcs,
 } from '../../../../clouds/aws/resources/network.ts';
 import { resourceShares } from '../../../../clouds/aws/resources/shares.ts';
-import { snapshots, volumes } from '../../../../clouds/aws/resources/storage.ts';
+import { refusingLoss, snapshots, volumes } from '../../../../clouds/aws/resources/storage.ts';
 import { whenPolicyIsUnknown } from '../../../../clouds/storage-policy.ts';
 import { clusterPrivateZones, ingressWildcardRecord } from './dns.ts';
 import { clusterOidcProvider, clusterRoles, workerInstanceProfile } from './iam.ts';
@@ -27,8 +27,10 @@ export const REMOVED_BY_OPERATOR = [
 ];
 
 /** The operator has the guest cluster delete what has the `Delete` policy, so what is left may have been retained. */
-const storage = (scope: AwsScope): ResourceKind[] =>
-  [volumes, snapshots].map((kind) => kind(() => whenPolicyIsUnknown(scope)));
+function storage(scope: AwsScope): ResourceKind[] {
+  const policy = () => whenPolicyIsUnknown(scope);
+  return [refusingLoss(volumes(policy)), snapshots(policy)];
+}
 
 const dnsStages = (scope: AwsScope): Stage[] => [
   stage('wildcard-record', [ingressWildcardRecord(scope)]),

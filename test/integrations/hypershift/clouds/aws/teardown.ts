@@ -114,6 +114,28 @@ export function teardownTests() {
     expect(await standing(admin, storage)).toEqual([]);
   });
 
+  it('keeps storage with the keep tag whatever it is told, and refuses if an instance would take it along', async () => {
+    const { admin } = cloud;
+    const mark = (Value, ...Resources) =>
+      admin.ec2.createTags({ Resources, Tags: [...parts.ownedBy('marked'), { Key: 'winddown.dev/keep', Value }] });
+    const [volume, released] = [await parts.createVolume(admin, 'marked'), await parts.createVolume(admin, 'marked')];
+    const snapshot = await parts.createSnapshot(admin, volume, 'marked');
+    await Promise.all([mark('', volume, snapshot), mark('false', released)]);
+    const session = await open(scopeOf('marked', { deleteVolumes: true }));
+    expect(idsOf(await session.discover('volumes', []))).toEqual([released]);
+
+    const node = await parts.createInstance(
+      admin,
+      await parts.createSubnet(admin, await parts.createVpc(admin)),
+      'marked',
+    );
+    const { Volumes } = await admin.ec2.describeVolumes({
+      Filters: [{ Name: 'attachment.instance-id', Values: [node] }],
+    });
+    await mark('true', Volumes[0].VolumeId);
+    await expect(session.discover('volumes', [])).rejects.toThrow(`AWS would delete it with instance ${node}`);
+  });
+
   it("keeps a volume that a stranger's instance uses, and shows one that goes with the cluster's instance", async () => {
     const { admin } = cloud;
     const SubnetId = await parts.createSubnet(admin, await parts.createVpc(admin));
