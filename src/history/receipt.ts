@@ -4,6 +4,7 @@ import type { ExecutionPlan } from '../model/plan.ts';
 import { RunSummary, type Status } from '../model/receipt.ts';
 import { DESTROY_WORKFLOW, type PlanHead, type RunState, type StoredValue, VERIFY_STEP_ID } from '../model/run.ts';
 import { toStatus } from '../model/views.ts';
+import { decidersIn } from './deciders.ts';
 import { attributesOf, firstOf } from './events.ts';
 import type { Event, RunExport } from './format.ts';
 import { recordSteps } from './step-entries.ts';
@@ -30,7 +31,7 @@ function lastState({ executions }: RunExport): RunState {
   const initial = executions.map(({ events: [first] }) => initialState(first)).at(-1) as RunState;
   if (result) return result;
 
-  const state = structuredClone(initial);
+  const state: RunState = structuredClone({ ...initial, ...decidersIn(events, initial) });
   for (const event of events) {
     state.summary =
       attributesOf(event, 'workflowPropertiesModified')?.upsertedMemo?.fields?.summary?.json ?? state.summary;
