@@ -152,13 +152,14 @@ it('reports a damaged recording', async () => {
   expect(checkPlans(past)).toMatchObject([{ verdict: 'unreadable' }]);
 });
 
-const WITH_INPUT = 'notice-and-notifications';
+/** How many plans each of these histories holds. */
+const WITH_INPUT = { 'notice-and-notifications': 2, 'eks-cluster': 1 };
 
-it('plans again from the input that a recorded history holds', () => {
-  expect(checkPlans(plansIn(recorded(WITH_INPUT)))).toMatchObject([{ verdict: 'same' }, { verdict: 'same' }]);
+it.for(Object.entries(WITH_INPUT))('plans again from the input that the history %s holds', ([name, plans]) => {
+  expect(checkPlans(plansIn(recorded(name)))).toMatchObject(Array(plans).fill({ verdict: 'same' }));
 });
 
-it.for(NAMES.filter((name) => name !== WITH_INPUT))('says that the history %s holds no planner input', (name) => {
+it.for(NAMES.filter((name) => !(name in WITH_INPUT)))('says that the history %s holds no planner input', (name) => {
   expect(checkPlans(plansIn(recorded(name)))).toMatchObject([{ verdict: 'not-recorded' }]);
 });
 
