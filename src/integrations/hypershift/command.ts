@@ -41,7 +41,7 @@ const CLOUD_FLAGS: Flag[] = [
 const PLATFORM_FLAGS: Record<HypershiftPlatform, Flag[]> = {
   aws: [
     text('region', 'the region, if the HostedCluster is gone (default: us-east-1)'),
-    text('base-domain', 'the infrastructure ID, required if the HostedCluster is gone'),
+    text('base-domain', "the cluster's base DNS domain, required if the HostedCluster is gone"),
     text(
       'base-domain-prefix',
       "the prefix of the base domain, or none, if the HostedCluster is gone (default: the cluster's name)",
@@ -59,17 +59,17 @@ const PLATFORM_FLAGS: Record<HypershiftPlatform, Flag[]> = {
   azure: [
     credentials('azure-creds', "an Azure service principal's credentials, as JSON or YAML"),
     text('dns-zone-rg-name', 'the resource group of the public DNS zone (required)'),
-    text('location', 'recorded, but has no effect (default: eastus)'),
+    text('location', 'the Azure location, which is recorded but has no effect (default: eastus)'),
     text('resource-group-name', "the main resource group (default: the HostedCluster's, else NAME-INFRA_ID)"),
     toggle('preserve-resource-group', "delete only the cluster's resources from the main group"),
     ...CLOUD_FLAGS,
   ],
   powervs: [
-    text('resource-group', 'the infrastructure ID, required if the HostedCluster is gone'),
-    text('base-domain', 'the infrastructure ID, required if the HostedCluster is gone'),
-    ...['region', 'zone', 'vpc-region'].map((name) =>
-      text(name, 'the region, if the HostedCluster is gone (default: us-south)'),
-    ),
+    text('resource-group', 'the IBM Cloud resource group, required if the HostedCluster is gone'),
+    text('base-domain', "the cluster's base DNS domain, required if the HostedCluster is gone"),
+    text('region', 'the PowerVS region, if the HostedCluster is gone (default: us-south)'),
+    text('zone', 'the PowerVS zone, if the HostedCluster is gone (default: us-south)'),
+    text('vpc-region', 'the region of the VPC, if the HostedCluster is gone (default: us-south)'),
     text('transit-gateway-location', 'where the transit gateway is (default: us-south)'),
     text('vpc', 'a VPC that you supplied, which is kept'),
     text('cloud-instance-id', 'a workspace that you supplied, which is kept'),
