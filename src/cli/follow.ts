@@ -11,7 +11,8 @@ import { format, type Line, print, printJson, tell } from './terminal.ts';
 const COUNTS_EVERY_MS = 5000;
 
 interface Display {
-  show(lines: Line[]): void;
+  /** `withoutCounts`: the same lines, less whatever changes as each object goes. */
+  show(lines: Line[], withoutCounts: Line[]): void;
   clear(): void;
 }
 
@@ -22,9 +23,9 @@ async function openDisplay(): Promise<Display> {
   }
   let last = { shape: '', text: '', at: 0 };
   return {
-    show(lines) {
+    show(lines, withoutCounts) {
       const text = format(lines, process.stderr);
-      const shape = text.replace(/\d+\/\d+ gone.*/g, '');
+      const shape = format(withoutCounts, process.stderr);
       if (text === last.text || (shape === last.shape && Date.now() - last.at < COUNTS_EVERY_MS)) return;
       last = { shape, text, at: Date.now() };
       tell(...lines);
@@ -56,7 +57,12 @@ export async function follow(
         if ('objects' in snapshot || until(snapshot) || signal.aborted) return;
         // Between two steps there is no heartbeat, and the last one is still the best account.
         if (snapshot.progress?.length) progress = snapshot.progress;
-        display.show([...renderProgress({ ...snapshot, progress }), ...renderBlockers(snapshot.blockers)]);
+        const render = (steps: Snapshot['progress']): Line[] => [
+          ...renderProgress({ ...snapshot, progress: steps }),
+          ...renderBlockers(snapshot.blockers),
+        ];
+        const withoutCounts = progress?.map((step) => ({ ...step, gone: 0, total: 0, waitingFor: undefined }));
+        display.show(render(progress), render(withoutCounts));
       },
     });
     // The wait notices the signal only between two polls, and a hold might end in that time.

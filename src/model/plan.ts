@@ -142,6 +142,10 @@ export type KeepPatch = z.infer<typeof KeepPatch>;
 export const KeptBy = z.enum(['flag', 'marker', 'target', 'volume', 'managed', 'collateral', 'changed', 'survivor']);
 export type KeptBy = z.infer<typeof KeptBy>;
 
+/** The words of a kept object's reason that say which flag would delete it, and that flag without any value. */
+export const FlagHint = z.object({ flag: z.string(), words: z.string() });
+export type FlagHint = z.infer<typeof FlagHint>;
+
 /** A planned object with all that the activities need. */
 export const Entry = PlannedObject.extend({
   ...Ref.shape,
@@ -184,6 +188,7 @@ export const Entry = PlannedObject.extend({
   /** The keep markers in spite of which it is deleted, each with the flag that overrides it. */
   overridden: z.array(z.object({ marker: z.string(), flag: z.string() })).optional(),
   keptBy: KeptBy.optional(),
+  flagHint: FlagHint.optional(),
   /** The UID of the kept object for whose sake it stays. */
   neededBy: z.string().optional(),
   /** UIDs of its owners that the run deletes. */
@@ -209,7 +214,7 @@ export interface StepKeep extends KeepFlag {
 
 /** What the other steps of a sequence keep on the same cluster. */
 export interface KeptElsewhere {
-  byUid: Record<string, { by: KeptBy; reason: string }>;
+  byUid: Record<string, { by: KeptBy; reason: string; flagHint?: FlagHint }>;
   flags: StepKeep[];
 }
 

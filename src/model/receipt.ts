@@ -57,6 +57,8 @@ export const Progress = z.object({
   gone: z.int(),
   total: z.int(),
   waitingFor: z.string().optional(),
+  /** The step belongs to an undo, so `gone` counts the objects that it has finished restoring. */
+  isRestoring: z.boolean().optional(),
 });
 export type Progress = z.infer<typeof Progress>;
 

@@ -64,7 +64,7 @@ export function toSequenceStatus(state: RunState, whole: ExecutionPlan, parts: P
   const objects = plans.flatMap(({ part: { step }, plan, waveOf, report }) => {
     const current = Object.assign([...plan.objects], report?.revised);
     return current.map((object, at) => ({
-      object: { ...object, wave: waveOf(object.wave), step },
+      object: { ...toPlannedObject(object), wave: waveOf(object.wave), step },
       mark: report?.outcomes?.[at] ?? firstMarkOf(object),
     }));
   });
@@ -104,7 +104,9 @@ export function findingsOf(state: RunState, plan: ExecutionPlan): Partial<StepRe
   const { cloud } = toSingleStatus(state, plan);
   return {
     outcomes: state.outcomes,
-    revised: Object.fromEntries(revised.map(([at, entry]) => [at, toPlannedObject(entry)])),
+    revised: Object.fromEntries(
+      revised.map(([at, entry]) => [at, { ...toPlannedObject(entry), flagHint: entry.flagHint }]),
+    ),
     lateDeletions: countLateDeletions(plan.objects) || undefined,
     cloud: cloud.length > 0 ? cloud : undefined,
   };

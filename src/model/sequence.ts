@@ -2,7 +2,7 @@
 
 import type { Blocker } from './blocker.ts';
 import { isFinal, type Phase } from './phase.ts';
-import type { ClusterInfo, PlannedObject, StepPosition } from './plan.ts';
+import type { ClusterInfo, Entry, PlannedObject, StepPosition } from './plan.ts';
 import type { Status } from './receipt.ts';
 
 /** All that the workflow needs to start a step's run. */
@@ -32,7 +32,7 @@ export interface StepReport {
   notes?: string[];
   outcomes?: string;
   /** By position: the objects that are late, or that have come to be kept since the sequence was planned. */
-  revised?: Record<number, PlannedObject>;
+  revised?: Record<number, PlannedObject & Pick<Entry, 'flagHint'>>;
   /** How many more objects it deletes than were planned. */
   lateDeletions?: number;
   cloud?: Status['cloud'];

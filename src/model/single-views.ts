@@ -11,7 +11,7 @@ import type { RunState } from './run.ts';
 const SHOWN_FIELDS = PlannedObject.keyof().options;
 
 /** Leaves out the fields that only the activities need. */
-export function toPlannedObject(entry: Entry): PlannedObject {
+export function toPlannedObject(entry: PlannedObject): PlannedObject {
   const object: Record<string, unknown> = {};
   for (const field of SHOWN_FIELDS) if (entry[field] !== undefined) object[field] = entry[field];
   return object as PlannedObject;

@@ -46,7 +46,7 @@ export function draftEntries(facts: Facts): Entry[] {
 export function assemble(facts: Facts, base: PlanBase): ExecutionPlan {
   const context = toPlanContext(facts);
   const { refusals, ...decisions } = decide(context);
-  if (refusals.length > 0) throw new BlockedError(refusals);
+  if (refusals.length > 0) throw new BlockedError(refusals.map(({ about: _, ...blocker }) => blocker));
   if (!facts.isReplan) checkKeepFlagsMatch(context, decisions);
   checkObjectLimit(decisions.toDelete.size + decisions.kept.size);
 

@@ -1,4 +1,5 @@
 import type { Item } from '../kube/item.ts';
+import type { Blocker } from '../model/blocker.ts';
 import type { Entry, Installation, KeepFlag, KeptElsewhere, Unread, Via } from '../model/plan.ts';
 import type { Ref } from '../model/ref.ts';
 import type { Request } from '../model/request.ts';
@@ -96,3 +97,6 @@ export function originOf(keep: Keep): Keep {
   while (origin.neededBy) origin = origin.neededBy;
   return origin;
 }
+
+/** A rule's refusal, with the objects that it concerns. Only `--explain` reads those, and they are not stored. */
+export type RuleRefusal = Blocker & { about: { uid: string }[] };

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { readReceipt } from '../../src/history/receipt.ts';
 import { explainObject } from '../../src/planning/explain/explain.ts';
+import { refusalsAbout } from '../../src/planning/explain/keep-rules.ts';
 import { offlineCluster } from '../../src/planning/offline/objects.ts';
 import { planOffline } from '../../src/planning/offline/plan.ts';
 import { makePlanWithFacts } from '../../src/planning/plan.ts';
@@ -104,4 +105,11 @@ it.for(NAMES)('explains every object of the recorded history %s', (name) => {
     expect(explained.outcome).toBe(outcome);
     expect(explained.explanation.join()).not.toContain('undefined');
   }
+});
+
+it('attributes a refusal to the objects that it concerns, whichever its message names', () => {
+  const [web, api] = ['web', 'api'].map((name) => ({ kind: 'Service', namespace: 'shop', name, uid: name }));
+  const refusals = [{ cause: 'managed', message: 'Service shop/web would come back', fix: '', about: [api] }];
+  expect(refusalsAbout(web, refusals)).toEqual([]);
+  expect(refusalsAbout(api, refusals)).toMatchObject([{ rule: 'managed', effect: 'refuses' }]);
 });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { ApiError } from '../../src/kube/errors.ts';
-import { reasonAfterRun } from '../../src/model/receipt-hints.ts';
+import { reasonAfterRun, reasonWithFlag } from '../../src/model/receipt-hints.ts';
 import { offlineCluster } from '../../src/planning/offline/objects.ts';
 import { initialOutcomes } from '../../src/planning/plan.ts';
 import { replan } from '../../src/planning/replan/replan.ts';
@@ -267,4 +267,26 @@ it("names a kept object in a receipt's hint, since the scope is gone by then", a
       /scope; to delete it: winddown destroy namespaces\/system --allow-collateral --context=offline$/,
     ),
   ]);
+});
+
+describe("a receipt's hint", () => {
+  const COMMAND = 'winddown destroy namespaces/system --allow-collateral --context=offline';
+  const hintFor = async (changes) => {
+    const { objects, cluster } = await plan(
+      [make.namespace('system')],
+      [make.secret('theirs', { namespace: 'system' })],
+    );
+    expect(objects[0].flagHint.flag).toBe('--allow-collateral');
+    return reasonAfterRun({ ...objects[0], ...changes }, cluster);
+  };
+
+  it('does not depend on the wording of the reason', async () => {
+    const reworded = reasonWithFlag('is shared', '--allow-collateral', 'would remove it');
+    expect(await hintFor(reworded)).toBe(`is shared; to delete it: ${COMMAND}`);
+  });
+
+  it('is given for a plan that the first release stored', async () => {
+    const stored = { reason: 'holds a Secret; --allow-collateral deletes them too', flagHint: undefined };
+    expect(await hintFor(stored)).toBe(`holds a Secret; to delete it: ${COMMAND}`);
+  });
 });

@@ -102,7 +102,7 @@ function runStep<Type extends Step['type']>(
   };
   return heartbeating(
     () => log.during(answer).finally(() => context?.close()),
-    () => step && context && progressOf(context, step.summary),
+    () => step && context && progressOf(context, step),
   );
 }
 

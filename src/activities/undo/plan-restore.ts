@@ -20,7 +20,7 @@ import { type Inventoried, readInventory } from './inventory.ts';
 
 export type UndoContents = Pick<ExecutionPlan, 'objects' | 'steps' | 'notes'>;
 
-type Verdict = { reason: string; by?: Restoration['by']; isEmpty?: boolean };
+type Verdict = { reason: string; by?: Restoration['by']; isEmpty?: boolean; isNameTaken?: boolean };
 
 const LAST_STAGE = 5;
 const MEND_STEP_TIER = 1_000_000;
@@ -102,7 +102,10 @@ class Judge {
       return item.owners.length > live.owners.length
         ? { by: 'mend', reason: 'gets back its owners' }
         : { reason: 'it has been restored already' };
-    if (live.uid !== item.uid) return { reason: skip ?? 'another object has its name, and is not overwritten' };
+    if (live.uid !== item.uid)
+      return skip
+        ? { reason: skip }
+        : { reason: 'another object has its name, and is not overwritten', isNameTaken: true };
     if (isRecord) {
       return this.#recordVersions[item.uid] === live.resourceVersion
         ? { by: 'rewrite', reason: 'gets back the contents that it had before the run' }
@@ -204,7 +207,7 @@ export async function planRestore(
   );
 
   const empty = objects.filter(({ restore }) => restore?.isEmpty);
-  const unbound = objects.filter((entry) => isClaim(entry) && !entry.restore && entry.reason.startsWith('another'));
+  const unbound = objects.filter((entry, at) => isClaim(entry) && verdicts[at]?.isNameTaken);
   const notes = [
     ...(empty.length > 0 ? [`${count(empty.length, 'claim')} will come back EMPTY: ${describeSome(empty, 10)}.`] : []),
     ...(unbound.length > 0

@@ -4,7 +4,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import type { Item } from '../../kube/item.ts';
 import type { StepCall, StepResult } from '../../model/activity-calls.ts';
-import type { Blocker } from '../../model/blocker.ts';
 import { BlockedError, ConflictError, UnknownRunError } from '../../model/errors.ts';
 import { MARK } from '../../model/outcomes.ts';
 import { describe, describeSome, nameKey, type Ref } from '../../model/ref.ts';
@@ -24,8 +23,14 @@ const LONGEST_PAUSE_MS = 5000;
 const REFUSALS_TOLERATED_MS = 5000;
 const MOST_NOTES = 20;
 
+interface Wait {
+  /** What is waited for, in words that can follow "waiting for". */
+  what: string;
+  fix: string;
+}
+
 /** One attempt at all that is left of a step. It returns what it still waits for, or nothing once the step is done. */
-type Pass = (work: Work) => Promise<Blocker | undefined>;
+type Pass = (work: Work) => Promise<Wait | undefined>;
 
 interface Work {
   context: StepContext;
@@ -35,8 +40,8 @@ interface Work {
   notes: string[];
 }
 
-const waitingFor = (objects: Ref[], what: string, fix: string): Blocker | undefined =>
-  objects.length > 0 ? { cause: 'not-ready', message: `waiting for ${describeSome(objects)} ${what}`, fix } : undefined;
+const waitingFor = (objects: Ref[], what: string, fix: string): Wait | undefined =>
+  objects.length > 0 ? { what: `${describeSome(objects)} ${what}`, fix } : undefined;
 
 /** Goes through the files that hold these entries one at a time. An entry that fails does not stop the others. */
 async function withSaved(
@@ -134,7 +139,7 @@ const mend: Pass = async (work) => {
 const discard: Pass = async ({ context, archive, target }) => {
   const { kube, environment, call, marks } = context;
   const undo = target.scheduled && (await runThatNeeds(environment, call.run, archive.run));
-  if (undo) return { cause: 'not-ready', message: `waiting for run ${undo} to end`, fix: `winddown status ${undo}` };
+  if (undo) return { what: `run ${undo} to end`, fix: `winddown status ${undo}` };
   await archive.eraseObjects();
   const letGo = async (entry: IndexedEntry): Promise<void> => {
     const storage = await release(kube, entry, archive.run);
@@ -178,9 +183,10 @@ async function repeat(pass: Pass, work: Work, { patienceMs, overdue }: StepCall)
     try {
       const waiting = await pass(work);
       if (!waiting) return { done: true };
-      context.waitingFor = () => waiting.message.replace('waiting for ', '');
+      const { what, fix } = waiting;
+      context.waitingFor = () => what;
       if (isLast && context.marks.join('') !== before) return { progressed: true };
-      if (isLast) return overdue ? { blockers: [waiting] } : {};
+      if (isLast) return overdue ? { blockers: [{ cause: 'not-ready', message: `waiting for ${what}`, fix }] } : {};
     } catch (error) {
       if (!(error instanceof BlockedError)) throw error;
       if (isLast || Date.now() + patienceMs - deadline > REFUSALS_TOLERATED_MS)

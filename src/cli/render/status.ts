@@ -32,9 +32,9 @@ export function renderProgress(snapshot: RunSummary & { progress?: Progress[] })
   const { phase, progress = [] } = snapshot;
   if (progress.length === 0 || snapshot.holdUntil || phase !== 'running')
     return [[phaseSpan(phase), phase === 'blocked' ? '' : `  ${nextMove(snapshot) ?? ''}`]];
-  return progress.map(({ step, wave, waves, gone, total, waitingFor }) => [
+  return progress.map(({ step, wave, waves, gone, total, waitingFor, isRestoring }) => [
     ['cyan', wave ? `wave ${wave}/${waves}  ` : ''],
-    `${step}  ${gone}/${total} ${step.startsWith('Restore ') ? 'done' : 'gone'}`,
+    `${step}  ${gone}/${total} ${isRestoring ? 'done' : 'gone'}`,
     ['dim', waitingFor ? `, waiting for ${waitingFor}` : ''],
   ]);
 }

@@ -1,6 +1,7 @@
 import type { Item } from '../../kube/item.ts';
 import type { Blocker } from '../../model/blocker.ts';
 import { InputError } from '../../model/errors.ts';
+import { reasonWithFlag } from '../../model/receipt-hints.ts';
 import { describe, describeSome, type ObjectName } from '../../model/ref.ts';
 import { type PlannedEvent, TIER } from '../../model/steps.ts';
 import { findRoot, holdSteps, operatorHint, type Root, rootMembers, splitKind } from '../../planning/targets/roots.ts';
@@ -83,7 +84,12 @@ export const appmesh: TargetPlanner<AppMeshTarget> = async (target, context) => 
     (item): Member =>
       target.deleteMembers
         ? { item, via: 'dependent', reason: `refers to ${describe(root.ref)}`, tier: MEMBERS_TIER }
-        : { item, via: 'dependent', reason: 'does not hold the Mesh; --delete-members deletes it', action: 'keep' },
+        : {
+            item,
+            via: 'dependent',
+            ...reasonWithFlag('does not hold the Mesh', '--delete-members', 'deletes it'),
+            action: 'keep',
+          },
   );
 
   const pending: PlannedEvent = {

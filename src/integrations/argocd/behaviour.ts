@@ -3,7 +3,7 @@ import type { Blocker } from '../../model/blocker.ts';
 import { type Fix, fixWithCommand } from '../../model/fix.ts';
 import { describe, describeSome, kindKey, type ObjectName } from '../../model/ref.ts';
 import { address } from '../../model/text.ts';
-import { type Decisions, itemsToDelete, type PlanContext } from '../../planning/context.ts';
+import { type Decisions, itemsToDelete, type PlanContext, type RuleRefusal } from '../../planning/context.ts';
 import type { Behaviour, CommandBuilder, Restoration, TeardownAdvice } from '../../planning/knowledge/behaviour.ts';
 import type { Graph } from '../../planning/observe/graph.ts';
 import { isCrd, kindTest } from '../../planning/observe/kinds.ts';
@@ -79,7 +79,7 @@ function restores(application: Item): Restoration | undefined {
   return { claim: `Application/${application.name}`, inventory: inventoryOf(application) };
 }
 
-function refuseRegenerated({ graph, unread, request, isReplan }: PlanContext, decisions: Decisions): Blocker[] {
+function refuseRegenerated({ graph, unread, request, isReplan }: PlanContext, decisions: Decisions): RuleRefusal[] {
   if (request.allowManaged || isReplan) return [];
   return itemsToDelete(decisions).flatMap((item) => {
     const reference = applicationSetOf(item);
@@ -89,6 +89,7 @@ function refuseRegenerated({ graph, unread, request, isReplan }: PlanContext, de
     if (set ? set.deletionTimestamp : !isHidden) return [];
     return {
       cause: 'managed',
+      about: [reference, item],
       message: `${describe({ ...reference, namespace: item.namespace })} would create ${describe(item)} again`,
       fix: "Remove it from the ApplicationSet's generators, delete the ApplicationSet, or pass --allow-managed.",
     };

@@ -1,6 +1,7 @@
 import type { Item } from '../../kube/item.ts';
 import { BlockedError } from '../../model/errors.ts';
 import type { ExecutionPlan } from '../../model/plan.ts';
+import { reasonWithFlag } from '../../model/receipt-hints.ts';
 import { describe, describeSome, nameKey, type ObjectName, Ref, toRef } from '../../model/ref.ts';
 import { type StepOf, TIER } from '../../model/steps.ts';
 import { markersOf } from '../../planning/rules/keep-markers.ts';
@@ -13,7 +14,7 @@ import { asServed, type Relisting } from './inventory-list.ts';
 import type { InventoryTarget } from './schema.ts';
 
 /** `abandoned`: it stays on the cluster, and leaves the inventory. */
-type Verdict = Pick<Member, 'action' | 'reason'> & { abandoned?: boolean };
+type Verdict = Pick<Member, 'action' | 'reason' | 'flagHint'> & { abandoned?: boolean };
 
 const Memory = Ref.extend({ id: Ref.shape.uid });
 
@@ -44,7 +45,10 @@ function judge(
 ): Verdict | undefined {
   const owner = inventory.ownerOf(item);
   if (owner && owner !== inventory.id && policy !== 'force-adopt') {
-    return { action: 'keep', reason: `belongs to inventory ${owner}; --inventory-policy force-adopt deletes it` };
+    return {
+      action: 'keep',
+      ...reasonWithFlag(`belongs to inventory ${owner}`, '--inventory-policy', 'force-adopt deletes it'),
+    };
   }
   const marker = ignoresMarkers ? undefined : markersOf(item).find(({ family }) => family === 'cli-utils');
   if (marker) {
@@ -55,7 +59,7 @@ function judge(
     };
   }
   if (owner || policy !== 'strict') return undefined;
-  return { action: 'keep', reason: 'names no owning inventory; --inventory-policy adopt deletes it' };
+  return { action: 'keep', ...reasonWithFlag('names no owning inventory', '--inventory-policy', 'adopt deletes it') };
 }
 
 /** What has been applied since the plan. It is outside the run's scope, so the inventory must go on listing it. */

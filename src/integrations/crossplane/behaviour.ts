@@ -4,7 +4,7 @@ import type { Blocker } from '../../model/blocker.ts';
 import { describe, groupOf, type ObjectName } from '../../model/ref.ts';
 import { splitKind } from '../../model/selection.ts';
 import { address } from '../../model/text.ts';
-import { type Decisions, itemsToDelete, type PlanContext } from '../../planning/context.ts';
+import { type Decisions, itemsToDelete, type PlanContext, type RuleRefusal } from '../../planning/context.ts';
 import type { Behaviour, CommandBuilder } from '../../planning/knowledge/behaviour.ts';
 import { referentsOf, refersTo } from '../../planning/knowledge/matching.ts';
 import { kindTest } from '../../planning/observe/kinds.ts';
@@ -51,7 +51,7 @@ function order(_deleted: Item[], all: Item[]): [Item, Item][] {
 
 const stays = ({ toDelete }: Decisions, item: Item): boolean => !toDelete.has(item.uid) && !item.deletionTimestamp;
 
-function refuseUsed({ graph }: PlanContext, decisions: Decisions): Blocker[] {
+function refuseUsed({ graph }: PlanContext, decisions: Decisions): RuleRefusal[] {
   const usages = graph.ofKind(isUsage).filter((usage) => stays(decisions, usage));
   const used = itemsToDelete(decisions).filter((item) => isInUse(item) && !item.deletionTimestamp);
   return used.flatMap((item) =>
@@ -59,6 +59,7 @@ function refuseUsed({ graph }: PlanContext, decisions: Decisions): Blocker[] {
       .filter((usage) => protects(usage, item))
       .map((usage) => ({
         cause: 'protected',
+        about: [item, usage],
         message: `${describe(item)} is in use according to ${describe(usage)}, so Crossplane would deny its deletion`,
         fix: `Delete the resource that uses it, or the ${usage.kind} itself, first or in the same run.`,
       })),
@@ -72,20 +73,21 @@ function makersOf({ graph }: PlanContext, item: Item): Item[] {
   return [...claims, ...controllers.filter(isComposite)];
 }
 
-function refuseRemade(context: PlanContext, decisions: Decisions): Blocker[] {
+function refuseRemade(context: PlanContext, decisions: Decisions): RuleRefusal[] {
   if (context.request.allowManaged) return [];
   return itemsToDelete(decisions).flatMap((item) =>
     makersOf(context, item)
       .filter((maker) => stays(decisions, maker) && !item.deletionTimestamp)
       .map((maker) => ({
         cause: 'managed',
+        about: [maker, item],
         message: `${describe(maker)} would create ${describe(item)} again`,
         fix: `Delete the ${maker.kind} instead, or pass --allow-managed.`,
       })),
   );
 }
 
-const refuse = (context: PlanContext, decisions: Decisions): Blocker[] =>
+const refuse = (context: PlanContext, decisions: Decisions): RuleRefusal[] =>
   context.isReplan ? [] : [...refuseUsed(context, decisions), ...refuseRemade(context, decisions)];
 
 function diagnose(item: Item, command: CommandBuilder): Blocker | undefined {

@@ -1,9 +1,8 @@
 import type { Item, Json } from '../../kube/item.ts';
-import type { Blocker } from '../../model/blocker.ts';
 import { fixWithCommand } from '../../model/fix.ts';
 import { describe, type ObjectName } from '../../model/ref.ts';
 import { address } from '../../model/text.ts';
-import { type Decisions, itemsToDelete, type PlanContext } from '../../planning/context.ts';
+import { type Decisions, itemsToDelete, type PlanContext, type RuleRefusal } from '../../planning/context.ts';
 import type { Behaviour, Restoration } from '../../planning/knowledge/behaviour.ts';
 import { isCrd, kindTest } from '../../planning/observe/kinds.ts';
 import type { Prune } from '../../planning/observe/pruning.ts';
@@ -103,7 +102,7 @@ function isRecordOf({ namespace, name, body }: Item, record: Item): boolean {
 }
 
 /** With or without drift detection, Flux installs a release again when its record is missing or says `uninstalled`. */
-function refuseReinstalled({ request, members, graph, isReplan }: PlanContext, decisions: Decisions): Blocker[] {
+function refuseReinstalled({ request, members, graph, isReplan }: PlanContext, decisions: Decisions): RuleRefusal[] {
   if (request.allowManaged || isReplan) return [];
   const releases = graph.ofKind(isHelmRelease).filter((each) => !decisions.toDelete.has(each.uid) && isActive(each));
   if (releases.length === 0) return [];
@@ -114,7 +113,14 @@ function refuseReinstalled({ request, members, graph, isReplan }: PlanContext, d
     const record = records.find((each) => isRecordOf(release, each));
     if (!record) return [];
     const message = `${describe(release)} would install the release ${record.labels.name} again`;
-    return [{ cause: 'managed', message, fix: 'Suspend or delete the HelmRelease, or pass --allow-managed.' }];
+    return [
+      {
+        cause: 'managed',
+        about: [release],
+        message,
+        fix: 'Suspend or delete the HelmRelease, or pass --allow-managed.',
+      },
+    ];
   });
 }
 

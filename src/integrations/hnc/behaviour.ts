@@ -1,10 +1,9 @@
 import type { Item } from '../../kube/item.ts';
 import type { Reader } from '../../kube/reader.ts';
-import type { Blocker } from '../../model/blocker.ts';
 import { fixWithCommand } from '../../model/fix.ts';
 import { describe, describeSome, kindKey } from '../../model/ref.ts';
 import { quote } from '../../model/text.ts';
-import { type Decisions, itemsToDelete, type PlanContext } from '../../planning/context.ts';
+import { type Decisions, itemsToDelete, type PlanContext, type RuleRefusal } from '../../planning/context.ts';
 import type { Behaviour } from '../../planning/knowledge/behaviour.ts';
 import type { Graph } from '../../planning/observe/graph.ts';
 import { isCrd, isNamespace, kindTest } from '../../planning/observe/kinds.ts';
@@ -68,9 +67,10 @@ function spares({ leader, follower }: Link, context: PlanContext, toDelete: Deci
   return entry ? !!entry.withContainer : !goesWithoutCrd(context, anchor);
 }
 
-function refuseWithoutAnchor(namespace: Item, anchor: Item): Blocker {
+function refuseWithoutAnchor(namespace: Item, anchor: Item): RuleRefusal {
   return {
     cause: 'managed',
+    about: [namespace, anchor],
     message: `${describe(namespace)} is a subnamespace, which HNC recreates as long as ${describe(anchor)} exists`,
     ...fixWithCommand(
       '',
@@ -80,7 +80,7 @@ function refuseWithoutAnchor(namespace: Item, anchor: Item): Blocker {
   };
 }
 
-function refuseWithDescendants(graph: Graph, namespace: Item): Blocker[] {
+function refuseWithDescendants(graph: Graph, namespace: Item): RuleRefusal[] {
   const isAllowed = lineageOf(namespace).some(
     (name) => graph.named({ ...HIERARCHY, namespace: name, name: 'hierarchy' })?.body?.spec?.allowCascadingDeletion,
   );
@@ -92,6 +92,7 @@ function refuseWithDescendants(graph: Graph, namespace: Item): Blocker[] {
   return [
     {
       cause: 'protected',
+      about: [namespace, ...descendants],
       message: `HNC does not delete ${describe(namespace)} while it has descendants: ${describeSome(descendants)}`,
       ...fixWithCommand(
         'Delete those first, or allow it',
@@ -102,7 +103,7 @@ function refuseWithDescendants(graph: Graph, namespace: Item): Blocker[] {
   ];
 }
 
-function refuse({ graph, isReplan }: PlanContext, decisions: Decisions): Blocker[] {
+function refuse({ graph, isReplan }: PlanContext, decisions: Decisions): RuleRefusal[] {
   if (isReplan) return [];
   return itemsToDelete(decisions).flatMap((item) => {
     const anchor = item.deletionTimestamp ? undefined : anchorOf(graph, item);

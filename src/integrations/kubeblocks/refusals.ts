@@ -3,7 +3,7 @@ import type { Blocker } from '../../model/blocker.ts';
 import { type Fix, fixWithCommand } from '../../model/fix.ts';
 import { describe, describeSome, toRef } from '../../model/ref.ts';
 import { address, quote } from '../../model/text.ts';
-import { type Decisions, itemsToDelete, type PlanContext } from '../../planning/context.ts';
+import { type Decisions, itemsToDelete, type PlanContext, type RuleRefusal } from '../../planning/context.ts';
 import { isClaim } from '../../planning/observe/kinds.ts';
 import { keptByFlag } from '../../planning/rules/keep-flag.ts';
 import { keptByMarker } from '../../planning/rules/keep-markers.ts';
@@ -44,7 +44,7 @@ function wayToRetain(objects: ClusterObjects, cluster: Item, item: Item): string
     : 'Copy it under another name and without its labels';
 }
 
-function refuseCluster(context: PlanContext, { toDelete, kept }: Decisions, cluster: Item): Blocker[] {
+function refuseCluster(context: PlanContext, { toDelete, kept }: Decisions, cluster: Item): RuleRefusal[] {
   const objects = new ClusterObjects(factsOf(cluster, toRef(cluster)), context.graph.items);
   const isSurvivor = (item: Item): boolean => {
     const keep = kept.get(item.uid);
@@ -65,9 +65,10 @@ function refuseCluster(context: PlanContext, { toDelete, kept }: Decisions, clus
   const destroy = `destroy kubeblocks ${quote(cluster.name)} -n ${quote(cluster.namespace)}`;
   const orTakeOver = (advice: string): Fix =>
     fixWithCommand(`${advice}. Or stop the operator and run`, 'winddown', `${destroy} --take-over`);
-  const refuse = (items: Item[] | undefined, what: string, fix: (first: Item) => Fix): Blocker[] =>
+  const refuse = (items: Item[] | undefined, what: string, fix: (first: Item) => Fix): RuleRefusal[] =>
     (items ?? []).slice(0, 1).map((first) => ({
       cause: 'operator-deletes',
+      about: [cluster, ...(items ?? [])],
       message: `with ${describe(cluster)}, the KubeBlocks operator would delete ${what}: ${describeSome(items ?? [])}`,
       ...fix(first),
     }));
@@ -79,7 +80,7 @@ function refuseCluster(context: PlanContext, { toDelete, kept }: Decisions, clus
 }
 
 /** Detaching protects nothing from an operator that selects by label. This holds however the Cluster was reached. */
-export function refuseKubeBlocksLosses(context: PlanContext, decisions: Decisions): Blocker[] {
+export function refuseKubeBlocksLosses(context: PlanContext, decisions: Decisions): RuleRefusal[] {
   const { request, isReplan } = context;
   if (request.target.type === 'kubeblocks' && request.target.takeOver) return [];
   return itemsToDelete(decisions)

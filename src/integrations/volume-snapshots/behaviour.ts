@@ -1,9 +1,8 @@
 import type { Item } from '../../kube/item.ts';
-import type { Blocker } from '../../model/blocker.ts';
 import { describe, describeSome, kindKey, resourceKey } from '../../model/ref.ts';
 import { splitKind } from '../../model/selection.ts';
 import { quote } from '../../model/text.ts';
-import type { Decisions, PlanContext } from '../../planning/context.ts';
+import type { Decisions, PlanContext, RuleRefusal } from '../../planning/context.ts';
 import type { Behaviour, TeardownAdvice } from '../../planning/knowledge/behaviour.ts';
 import { referentsOf, refersTo } from '../../planning/knowledge/matching.ts';
 import type { Graph } from '../../planning/observe/graph.ts';
@@ -39,14 +38,15 @@ function retains(item: Item, graph: Graph): boolean {
  * A content that goes with its CRD or its owner would stay terminating for as long as its snapshot exists. The general
  * rule for storage covers one that is in the scope itself.
  */
-function refuse({ graph }: PlanContext, decisions: Decisions): Blocker[] {
-  return [...decisions.toDelete.values()].flatMap(({ item: content, via }): Blocker[] => {
+function refuse({ graph }: PlanContext, decisions: Decisions): RuleRefusal[] {
+  return [...decisions.toDelete.values()].flatMap(({ item: content, via }): RuleRefusal[] => {
     if (via !== 'container' && via !== 'owner') return [];
     const snapshot = content.deletionTimestamp ? undefined : snapshotOf(graph, content);
     if (!snapshot || snapshot.deletionTimestamp || decisions.toDelete.has(snapshot.uid)) return [];
     return [
       {
         cause: 'in-use',
+        about: [content, snapshot],
         message: `${describe(content)} is bound to ${describe(snapshot)}, which stays`,
         fix: `Delete the snapshot first, or with it. To leave the content: --keep ${quote(`${resourceKey(content)}/${content.name}`)}`,
       },

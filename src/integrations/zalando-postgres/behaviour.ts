@@ -6,7 +6,7 @@ import type { Blocker } from '../../model/blocker.ts';
 import { fixWithCommand } from '../../model/fix.ts';
 import { describe, describeSome, kindKey } from '../../model/ref.ts';
 import { quote } from '../../model/text.ts';
-import type { Decisions, PlanContext } from '../../planning/context.ts';
+import type { Decisions, PlanContext, RuleRefusal } from '../../planning/context.ts';
 import type { Behaviour } from '../../planning/knowledge/behaviour.ts';
 import { isClaim, isSecret, isService, isWorkload, kindTest } from '../../planning/observe/kinds.ts';
 import type { Link } from '../../planning/observe/links.ts';
@@ -54,15 +54,22 @@ function protects(item: Item, context: PlanContext): Blocker | undefined {
 }
 
 /** The operator makes these again at its next resync, which may be long after the run has ended. */
-function refuse({ graph, request, isReplan }: PlanContext, { toDelete }: Decisions): Blocker[] {
+function refuse({ graph, request, isReplan }: PlanContext, { toDelete }: Decisions): RuleRefusal[] {
   if (request.allowManaged || isReplan) return [];
   const staying = graph.ofKind(isPostgresql).filter((item) => !toDelete.has(item.uid) && !item.deletionTimestamp);
-  return staying.flatMap((cluster): Blocker[] => {
+  return staying.flatMap((cluster): RuleRefusal[] => {
     const followers = graph.linksToFollowers(cluster.uid).map(({ follower }) => follower);
     const restored = followers.filter((item) => toDelete.has(item.uid) && (isWorkload(item) || isService(item)));
     if (restored.length === 0) return [];
     const message = `the operator of ${describe(cluster)} would restore ${describeSome(restored)}`;
-    return [{ cause: 'managed', message, fix: 'Delete the postgresql instead, or pass --allow-managed.' }];
+    return [
+      {
+        cause: 'managed',
+        about: [cluster, ...restored],
+        message,
+        fix: 'Delete the postgresql instead, or pass --allow-managed.',
+      },
+    ];
   });
 }
 

@@ -6,7 +6,7 @@ import type { Via } from '../../model/plan.ts';
 import { describe } from '../../model/ref.ts';
 import type { Request } from '../../model/request.ts';
 import { flagName } from '../../model/text.ts';
-import type { Decisions, PlanContext } from '../context.ts';
+import type { Decisions, PlanContext, RuleRefusal } from '../context.ts';
 import { keepCollateral } from '../rules/collateral.ts';
 import { decide, KEEP_RULES } from '../rules/decide.ts';
 import { keptByFlag, keptByOtherStep } from '../rules/keep-flag.ts';
@@ -64,15 +64,9 @@ export function rulesThatKeep(
   );
 }
 
-/** A refusal is a sentence, so it is about an object if it names it. */
-export function refusalsAbout(item: Item, refusals: ReturnType<typeof decide>['refusals']): AppliedRule[] {
-  const namesIt = (message: string): boolean =>
-    message
-      .split(describe(item))
-      .slice(1)
-      .some((rest) => !/^\.?[\w-]/.test(rest));
+export function refusalsAbout(item: Item, refusals: RuleRefusal[]): AppliedRule[] {
   return refusals
-    .filter(({ message }) => namesIt(message))
+    .filter(({ about }) => about.some(({ uid }) => uid === item.uid))
     .map(({ cause, message }) => ({ rule: cause, effect: 'refuses', evidence: message }));
 }
 

@@ -3,7 +3,7 @@ import type { Reader } from '../../kube/reader.ts';
 import type { Blocker } from '../../model/blocker.ts';
 import type { ExecutionPlan } from '../../model/plan.ts';
 import type { ObjectName } from '../../model/ref.ts';
-import type { Decisions, PlanContext } from '../context.ts';
+import type { Decisions, PlanContext, RuleRefusal } from '../context.ts';
 import type { Graph } from '../observe/graph.ts';
 import type { Link } from '../observe/links.ts';
 import type { Prune } from '../observe/pruning.ts';
@@ -74,7 +74,7 @@ export interface Behaviour {
   /** Refuses to delete one object, whatever else is in the plan. */
   protects?(item: Item, context: PlanContext): Blocker | undefined;
   /** Refuses a plan, once it is settled what goes and what stays. */
-  refuse?(context: PlanContext, decisions: Decisions): Blocker[];
+  refuse?(context: PlanContext, decisions: Decisions): RuleRefusal[];
   /** For a plan that empties a cluster. The graph has all its objects, and the bodies of its workloads. */
   adviseTeardown?(graph: Graph, going: Item[]): TeardownAdvice[];
   /** The objects that a terminating one's operator deletes and waits for, where no ownerReference leads to them. */

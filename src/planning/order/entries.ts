@@ -37,6 +37,7 @@ function keptEntry(context: PlanContext, decisions: Decisions, keep: Keep): Entr
     action: 'keep',
     via,
     reason,
+    flagHint: keep.flagHint,
     keptBy: via === 'explicit' && originOf(keep).by === 'flag' ? 'flag' : by,
     reachedFrom: earlier?.reachedFrom ?? keep.reachedFrom,
     neededBy: earlier?.neededBy ?? keep.neededBy?.item.uid,

@@ -187,6 +187,7 @@ export function recordFacts(planned: Planned, mostItems: number): RecordedFacts 
         uid: refer(item),
         via,
         reason,
+        flagHint: member.flagHint,
         action,
         tier,
         goneTier,

@@ -1,7 +1,6 @@
 import type { Item } from '../../kube/item.ts';
-import type { Blocker } from '../../model/blocker.ts';
 import { describe, describeSome } from '../../model/ref.ts';
-import type { Decisions, PlanContext } from '../context.ts';
+import type { Decisions, PlanContext, RuleRefusal } from '../context.ts';
 import type { Keep } from '../targets/scope.ts';
 import { losesData } from './data-loss.ts';
 
@@ -12,13 +11,14 @@ function alreadyGoing({ graph }: PlanContext, { kept }: Decisions): Keep[] {
 }
 
 /** Often a Pod in the scope is all that still holds such a claim, so the run itself would destroy it. */
-export function refuseAlreadyGoing(context: PlanContext, decisions: Decisions): Blocker[] {
+export function refuseAlreadyGoing(context: PlanContext, decisions: Decisions): RuleRefusal[] {
   if (context.isReplan) return [];
   return alreadyGoing(context, decisions)
     .filter(({ item, by }) => (by === 'flag' || by === 'marker') && losesData(context.graph, item))
     .slice(0, 5)
     .map(({ item, reason }) => ({
       cause: 'cannot-keep',
+      about: [item],
       message: `${describe(item)} is to be kept (${reason}), but its deletion has begun and cannot be undone`,
       fix: "Save its data: for a claim, set its volume's reclaim policy to Retain. Or drop the marker or the --keep.",
     }));

@@ -1,8 +1,7 @@
 import type { Item } from '../../kube/item.ts';
-import type { Blocker } from '../../model/blocker.ts';
 import { describe, resourceKey } from '../../model/ref.ts';
 import { quote } from '../../model/text.ts';
-import type { Decisions, Deletion, KeepRule, PlanContext } from '../context.ts';
+import type { Decisions, Deletion, KeepRule, PlanContext, RuleRefusal } from '../context.ts';
 import { isVolume } from '../observe/kinds.ts';
 import { storageLeadersOf } from '../observe/storage-leaders.ts';
 import { isPinned } from '../targets/scope.ts';
@@ -17,27 +16,27 @@ export function isReclaimedByDriver(item: Item): boolean {
   return 'pv.kubernetes.io/provisioned-by' in item.annotations || !STATIC_SOURCES.some((source) => source in spec);
 }
 
+type BoundTo = Pick<Item, 'kind' | 'namespace' | 'name' | 'uid'>;
+
 /** The claim of a volume, unless that is going. */
-function claimOutside({ graph, gone }: PlanContext, { toDelete }: Decisions, volume: Item): string | undefined {
+function claimOutside({ graph, gone }: PlanContext, { toDelete }: Decisions, volume: Item): BoundTo | undefined {
   const { uid, namespace, name } = volume.body?.spec?.claimRef ?? {};
   if (volume.body?.status?.phase !== 'Bound') return undefined;
   if (toDelete.has(uid) || gone.has(uid) || graph.get(uid)?.deletionTimestamp) return undefined;
-  return describe({ kind: 'PersistentVolumeClaim', namespace, name });
+  return { kind: 'PersistentVolumeClaim', namespace, name, uid };
 }
 
 /** What an integration says that this object is the storage of, unless that is going. */
-function leaderOutside({ graph }: PlanContext, { toDelete }: Decisions, { item, via }: Deletion): string | undefined {
+function leaderOutside({ graph }: PlanContext, { toDelete }: Decisions, { item, via }: Deletion): BoundTo | undefined {
   // What goes with its owner, its Namespace or its CRD was not picked out by the user.
   if (via === 'owner' || via === 'container') return undefined;
   const leaders = storageLeadersOf(graph, item);
   const [first] = leaders;
-  return first && !leaders.some((each) => toDelete.has(each.uid) || each.deletionTimestamp)
-    ? describe(first)
-    : undefined;
+  return first && !leaders.some((each) => toDelete.has(each.uid) || each.deletionTimestamp) ? first : undefined;
 }
 
 /** Storage in the scope that is bound to something outside it. A DELETE would leave it terminating, and cannot be taken back. */
-function boundOutside(context: PlanContext, decisions: Decisions): (Deletion & { boundTo: string })[] {
+function boundOutside(context: PlanContext, decisions: Decisions): (Deletion & { boundTo: BoundTo })[] {
   return [...decisions.toDelete.values()].flatMap((deletion) => {
     const { item } = deletion;
     if (item.deletionTimestamp || context.previous.get(item.uid)?.action === 'await') return [];
@@ -53,16 +52,21 @@ function boundOutside(context: PlanContext, decisions: Decisions): (Deletion & {
 export const keepBoundVolumes: KeepRule = (context, decisions) =>
   boundOutside(context, decisions)
     .filter((deletion) => !isPinned(deletion) || context.isReplan)
-    .map(({ item, boundTo }) => ({ item, by: 'volume', reason: `bound to ${boundTo}, which is outside the scope` }));
+    .map(({ item, boundTo }) => ({
+      item,
+      by: 'volume',
+      reason: `bound to ${describe(boundTo)}, which is outside the scope`,
+    }));
 
-export function refuseBoundVolumes(context: PlanContext, decisions: Decisions): Blocker[] {
+export function refuseBoundVolumes(context: PlanContext, decisions: Decisions): RuleRefusal[] {
   return boundOutside(context, decisions)
     .slice(0, 5)
     .map(({ item, boundTo }) => ({
       cause: 'in-use',
-      message: `${describe(item)} is bound to ${boundTo}, which is outside the scope`,
+      about: [item, boundTo],
+      message: `${describe(item)} is bound to ${describe(boundTo)}, which is outside the scope`,
       fix: isVolume(item)
         ? `Delete the claim first, or with it. To leave the volume: --keep ${quote(`pv/${item.name}`)}`
-        : `Delete ${boundTo} first, or with it. To leave the storage: --keep ${quote(`${resourceKey(item)}/${item.name}`)}`,
+        : `Delete ${describe(boundTo)} first, or with it. To leave the storage: --keep ${quote(`${resourceKey(item)}/${item.name}`)}`,
     }));
 }

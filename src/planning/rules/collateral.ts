@@ -1,4 +1,5 @@
 import type { Item } from '../../kube/item.ts';
+import { reasonWithFlag } from '../../model/receipt-hints.ts';
 import { describeSome } from '../../model/ref.ts';
 import { type Decisions, type KeepRule, type PlanContext, wasPlannedForDeletion } from '../context.ts';
 import { closure } from '../observe/graph.ts';
@@ -31,7 +32,7 @@ export const keepCollateral: KeepRule = (context, decisions) => {
   return [...decisions.toDelete.values()].flatMap(({ item, explicit }) => {
     const foreign = isContainer(item) && !explicit ? foreignContents(context, item, decisions) : [];
     if (foreign.length === 0) return [];
-    const reason = `holds ${describeSome(foreign)} from outside the scope; --allow-collateral deletes them too`;
-    return [{ item, by: 'collateral' as const, reason }];
+    const fact = `holds ${describeSome(foreign)} from outside the scope`;
+    return [{ item, by: 'collateral' as const, ...reasonWithFlag(fact, '--allow-collateral', 'deletes them too') }];
   });
 };

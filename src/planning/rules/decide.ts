@@ -1,6 +1,5 @@
 import { BEHAVIOURS } from '../../integrations/behaviours.ts';
-import type { Blocker } from '../../model/blocker.ts';
-import type { Decisions, KeepRule, PlanContext } from '../context.ts';
+import type { Decisions, KeepRule, PlanContext, RuleRefusal } from '../context.ts';
 import { isContainer } from '../observe/kinds.ts';
 import type { Keep } from '../targets/scope.ts';
 import { refuseAlreadyGoing } from './already-going.ts';
@@ -39,7 +38,7 @@ export const KEEP_RULES: KeepRule[] = [
   keepBoundVolumes,
 ];
 
-const REFUSAL_RULES: ((context: PlanContext, decisions: Decisions) => Blocker[])[] = [
+const REFUSAL_RULES: ((context: PlanContext, decisions: Decisions) => RuleRefusal[])[] = [
   refuseProtected,
   refuseSpared,
   refuseOrphaning,
@@ -68,7 +67,7 @@ function apply(rule: KeepRule, context: PlanContext, decisions: Decisions): bool
 }
 
 /** Settles what goes and what stays. Survivors only ever grow in number, so this ends. */
-export function decide(context: PlanContext): Decisions & { refusals: Blocker[] } {
+export function decide(context: PlanContext): Decisions & { refusals: RuleRefusal[] } {
   const kept = new Map<string, Keep>();
   const saves = (rules: KeepRule[], decisions: Decisions): boolean =>
     rules.some((rule) => apply(rule, context, decisions));

@@ -1,4 +1,5 @@
 import type { Item } from '../../kube/item.ts';
+import { reasonWithFlag } from '../../model/receipt-hints.ts';
 import { describe, describeSome } from '../../model/ref.ts';
 import { type Decisions, itemsToDelete, type KeepRule, type PlanContext } from '../context.ts';
 import { append, closure } from '../observe/graph.ts';
@@ -34,7 +35,11 @@ export const keepClaimsInUse: KeepRule = (context, decisions) => {
     .map(([item, users]) => ({
       item,
       by: 'collateral' as const,
-      reason: `used by ${describeSome(users, 1)} from outside the scope; --allow-collateral deletes it anyway`,
+      ...reasonWithFlag(
+        `used by ${describeSome(users, 1)} from outside the scope`,
+        '--allow-collateral',
+        'deletes it anyway',
+      ),
     }));
 };
 

@@ -1,10 +1,10 @@
 // An operator is removed whole or not at all, and never from under the objects that depend on it.
 
 import type { Item } from '../../kube/item.ts';
-import type { Blocker } from '../../model/blocker.ts';
+import { reasonWithFlag } from '../../model/receipt-hints.ts';
 import { describe, describeSome, resourceKey } from '../../model/ref.ts';
 import { count, someOf, unreadName } from '../../model/text.ts';
-import { type Decisions, itemsToDelete, type KeepRule, type PlanContext } from '../context.ts';
+import { type Decisions, itemsToDelete, type KeepRule, type PlanContext, type RuleRefusal } from '../context.ts';
 import { isCrd } from '../observe/kinds.ts';
 import type { Dependent } from '../uninstall/uninstall.ts';
 
@@ -25,16 +25,17 @@ function choicesFor({ request, uninstall, isReplan }: PlanContext, { kept }: Dec
   return `--delete-instances deletes its custom resources first, in every namespace; --delete-crds deletes its CRDs too; ${KEEP_INSTANCES}.`;
 }
 
-export function refuseStranding(context: PlanContext, decisions: Decisions): Blocker[] {
+export function refuseStranding(context: PlanContext, decisions: Decisions): RuleRefusal[] {
   if (context.request.keepInstances) return [];
   const stranded = strandedBy(context, decisions);
   if (stranded.length === 0) return [];
   const items = stranded.map(({ item }) => item);
-  const operators = describeSome([...new Set(stranded.map(({ operator }) => operator))]);
+  const operators = [...new Set(stranded.map(({ operator }) => operator))];
   return [
     {
       cause: 'instances',
-      message: `removing the operator ${operators} would strand ${count(items.length, 'object')}: ${describeSome(items, MOST_LISTED)}`,
+      about: [...operators, ...items],
+      message: `removing the operator ${describeSome(operators)} would strand ${count(items.length, 'object')}: ${describeSome(items, MOST_LISTED)}`,
       fix: choicesFor(context, decisions, items),
     },
   ];
@@ -46,13 +47,14 @@ export function unreadInstances({ uninstall, unread }: PlanContext): string[] {
   return [...new Set(unread.filter(({ group, namespace }) => !namespace && groups.has(group)).map(unreadName))];
 }
 
-export function refuseUnreadInstances(context: PlanContext): Blocker[] {
+export function refuseUnreadInstances(context: PlanContext): RuleRefusal[] {
   const { deleteInstances, deleteCrds, allowUnread } = context.request;
   const kinds = (deleteInstances || deleteCrds) && !allowUnread ? unreadInstances(context) : [];
   if (kinds.length === 0) return [];
   return [
     {
       cause: 'unread',
+      about: [],
       message: `the operator's instances cannot be listed in every namespace: ${someOf(kinds, 5)}`,
       fix: 'Make them readable, or pass --allow-unread to continue without seeing them.',
     },
@@ -73,7 +75,7 @@ export const keepCrdsOfSecondCopy: KeepRule = ({ request, uninstall }, { toDelet
   return [...toDelete.values()].flatMap(({ item, explicit }) => {
     const copy = isCrd(item) && !explicit && uninstall.copies.get(item.name);
     if (!copy) return [];
-    const reason = `also served by ${describe(copy)}, which stays; --allow-collateral deletes it anyway`;
-    return { item, by: 'collateral' as const, reason };
+    const fact = `also served by ${describe(copy)}, which stays`;
+    return { item, by: 'collateral' as const, ...reasonWithFlag(fact, '--allow-collateral', 'deletes it anyway') };
   });
 };

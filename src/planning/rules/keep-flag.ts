@@ -40,7 +40,7 @@ export function keptByFlag(
 export function keptByOtherStep(
   keptElsewhere: KeptElsewhere | undefined,
   item: ObjectName & { uid: string },
-): Pick<Keep, 'by' | 'reason'> | undefined {
+): Pick<Keep, 'by' | 'reason' | 'flagHint'> | undefined {
   const flag = keptElsewhere?.flags.find((each) => matches(each, item) && covers(each, item.namespace));
   return flag
     ? { by: 'flag', reason: `step ${flag.step} keeps it: --keep ${flag.given}` }

@@ -1,12 +1,11 @@
 // Rules for what is installed in a Namespace that is being destroyed, such as a deployment tool's release.
 
 import type { Item } from '../../kube/item.ts';
-import type { Blocker } from '../../model/blocker.ts';
 import type { Installation } from '../../model/plan.ts';
 import { describeSome, resourceKey } from '../../model/ref.ts';
 import type { Step } from '../../model/steps.ts';
 import { quote } from '../../model/text.ts';
-import type { Decisions, KeepRule, PlanContext } from '../context.ts';
+import type { Decisions, KeepRule, PlanContext, RuleRefusal } from '../context.ts';
 import { isCrd, isNamespace } from '../observe/kinds.ts';
 import { isEmptied } from './reach.ts';
 
@@ -19,7 +18,7 @@ function keepFlagFor(items: Item[]): string {
   return `--keep ${quote([...new Set(words)].join(','))}`;
 }
 
-export function refuseOutsideNamespace({ request, members }: PlanContext, { toDelete }: Decisions): Blocker[] {
+export function refuseOutsideNamespace({ request, members }: PlanContext, { toDelete }: Decisions): RuleRefusal[] {
   if (request.allowCollateral) return [];
   const outside = [...members.values()].filter(
     ({ item, collateralOf }) => collateralOf && toDelete.has(item.uid) && !(request.deleteCrds && isCrd(item)),
@@ -30,6 +29,7 @@ export function refuseOutsideNamespace({ request, members }: PlanContext, { toDe
   return [
     {
       cause: 'outside-namespace',
+      about: items,
       message: `uninstalling ${owners} would also delete objects outside the namespace: ${describeSome(items, MOST_LISTED)}`,
       fix: `--allow-collateral deletes them too. To spare them: ${keepFlagFor(items)}`,
     },

@@ -3,7 +3,7 @@ import type { Item } from '../../kube/item.ts';
 import type { Blocker } from '../../model/blocker.ts';
 import { SYSTEM_NAMESPACES } from '../../model/namespace-globs.ts';
 import { describe } from '../../model/ref.ts';
-import { type Decisions, itemsToDelete, type PlanContext } from '../context.ts';
+import { type Decisions, itemsToDelete, type PlanContext, type RuleRefusal } from '../context.ts';
 import { fixFromTemplate } from '../knowledge/fix-template.ts';
 import { mayBeSelected } from '../knowledge/matching.ts';
 import { isNamespace } from '../observe/kinds.ts';
@@ -23,12 +23,15 @@ function refuse(context: PlanContext, item: Item): Blocker | undefined {
   return BEHAVIOURS.map(({ protects }) => protects?.(item, context)).find(Boolean);
 }
 
-export function refuseProtected(context: PlanContext, decisions: Decisions): Blocker[] {
+const about = (item: Item, refusal: Blocker | undefined): RuleRefusal[] =>
+  refusal ? [{ ...refusal, about: [item] }] : [];
+
+export function refuseProtected(context: PlanContext, decisions: Decisions): RuleRefusal[] {
   // A system namespace is refused even where another rule happens to save it: naming it is a mistake.
   const saved = [...decisions.kept.values()]
     .filter(
       ({ item, by, via }) => isNamespace(item) && (via === 'explicit' || by === 'collateral' || by === 'survivor'),
     )
-    .flatMap(({ item }) => refuseSystemNamespace(item.name) ?? []);
-  return [...itemsToDelete(decisions).flatMap((item) => refuse(context, item) ?? []), ...saved];
+    .flatMap(({ item }) => about(item, refuseSystemNamespace(item.name)));
+  return [...itemsToDelete(decisions).flatMap((item) => about(item, refuse(context, item))), ...saved];
 }

@@ -20,12 +20,14 @@ function keptAlone(
   // Once our DELETE has been accepted there is no way back.
   if (item.deletionTimestamp && wasPlannedForDeletion(context, item)) return undefined;
   const entry = context.previous.get(item.uid);
-  if (entry?.keptBy) return { item, via: entry.via, by: entry.keptBy, reason: entry.reason };
+  if (entry?.keptBy) return { item, via: entry.via, by: entry.keptBy, reason: entry.reason, flagHint: entry.flagHint };
   const member = context.members.get(item.uid);
   // Nothing that we do saves a claim that its operator is known to delete, so the plan shows the loss.
   const isTaken = link?.action === 'await' && (!link.rule || context.knowledge.isBuiltInRule(link.rule));
   const found =
-    (member?.action === 'keep' ? { by: 'target' as const, reason: member.reason } : undefined) ??
+    (member?.action === 'keep'
+      ? { by: 'target' as const, reason: member.reason, flagHint: member.flagHint }
+      : undefined) ??
     keptByFlag(context, item) ??
     keptByMarker(context, item) ??
     keptByOtherStep(context.keptElsewhere, item) ??

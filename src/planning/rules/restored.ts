@@ -1,12 +1,11 @@
 import type { Item } from '../../kube/item.ts';
-import type { Blocker } from '../../model/blocker.ts';
 import { describe, describeSome, nameKey } from '../../model/ref.ts';
-import { type Decisions, itemsToDelete, type PlanContext } from '../context.ts';
+import { type Decisions, itemsToDelete, type PlanContext, type RuleRefusal } from '../context.ts';
 import { append } from '../observe/graph.ts';
 import { claimsOn, restorationOf } from '../observe/managers.ts';
 
 /** A run that deletes what a live GitOps controller restores would report a success that does not last. */
-export function refuseRestored(context: PlanContext, decisions: Decisions): Blocker[] {
+export function refuseRestored(context: PlanContext, decisions: Decisions): RuleRefusal[] {
   const { request, graph, knowledge, isReplan, scope } = context;
   if (request.allowManaged || isReplan) return [];
   const goes = (uid: string): boolean => decisions.toDelete.has(uid);
@@ -28,6 +27,13 @@ export function refuseRestored(context: PlanContext, decisions: Decisions): Bloc
     );
     if (restored.length === 0) return [];
     const fix = `Remove them from Git, suspend or delete the ${manager.kind}, or pass --allow-managed.`;
-    return [{ cause: 'managed', message: `${describe(manager)} would restore ${describeSome(restored)}`, fix }];
+    return [
+      {
+        cause: 'managed',
+        about: [manager, ...restored],
+        message: `${describe(manager)} would restore ${describeSome(restored)}`,
+        fix,
+      },
+    ];
   });
 }

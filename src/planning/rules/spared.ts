@@ -1,12 +1,11 @@
-import type { Blocker } from '../../model/blocker.ts';
 import { MARKER_FAMILIES } from '../../model/markers.ts';
 import { describe, resourceKey } from '../../model/ref.ts';
 import { quote } from '../../model/text.ts';
-import { type Decisions, originOf, type PlanContext } from '../context.ts';
+import { type Decisions, originOf, type PlanContext, type RuleRefusal } from '../context.ts';
 import { honouredMarkers } from './keep-markers.ts';
 
 /** Keeping an object that the user asked to delete by name is no success, unless `--keep` accepted it. */
-export function refuseSpared(context: PlanContext, { kept }: Decisions): Blocker[] {
+export function refuseSpared(context: PlanContext, { kept }: Decisions): RuleRefusal[] {
   return [...kept.values()].flatMap((keep) => {
     const origin = originOf(keep);
     const { essential } = context.members.get(keep.item.uid) ?? {};
@@ -22,6 +21,8 @@ export function refuseSpared(context: PlanContext, { kept }: Decisions): Blocker
     ];
     const why = origin === keep ? keep.reason : `${describe(origin.item)} stays (${origin.reason})`;
     const fix = ways.join('; ') || 'Remove what keeps it.';
-    return [{ cause: 'kept', message: `${describe(keep.item)} would be kept: ${why}`, fix }];
+    return [
+      { cause: 'kept', about: [keep.item, origin.item], message: `${describe(keep.item)} would be kept: ${why}`, fix },
+    ];
   });
 }

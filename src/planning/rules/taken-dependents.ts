@@ -1,10 +1,9 @@
 // Some operators delete an object's dependents themselves, or adopt them again, so that detaching one does not save it.
 
 import type { Item } from '../../kube/item.ts';
-import type { Blocker } from '../../model/blocker.ts';
 import type { TakesDependents } from '../../model/integration.ts';
 import { describe, describeSome } from '../../model/ref.ts';
-import { type Decisions, itemsToDelete, type PlanContext } from '../context.ts';
+import { type Decisions, itemsToDelete, type PlanContext, type RuleRefusal } from '../context.ts';
 import { mayBeSelected } from '../knowledge/matching.ts';
 
 const applies = (rule: TakesDependents, owner: Item, dependent: Item): boolean =>
@@ -23,13 +22,14 @@ export function takenDespiteOrphan({ knowledge, graph }: PlanContext, owner: Ite
   return graph.dependentsOf(owner.uid).filter((dependent) => rules.some((rule) => applies(rule, owner, dependent)));
 }
 
-export function refuseOrphaning(context: PlanContext, decisions: Decisions): Blocker[] {
+export function refuseOrphaning(context: PlanContext, decisions: Decisions): RuleRefusal[] {
   if (context.request.cascade !== 'orphan' || context.isReplan) return [];
   return itemsToDelete(decisions).flatMap((owner) => {
     const taken = takenDespiteOrphan(context, owner);
     if (taken.length === 0) return [];
     return {
       cause: 'protected',
+      about: [owner, ...taken],
       message: `--cascade orphan would not spare ${describeSome(taken)} from the operator of ${describe(owner)}`,
       fix: `Leave out --cascade orphan to delete them too, or keep the ${owner.kind}.`,
     };

@@ -1,7 +1,6 @@
-import type { Blocker } from '../../model/blocker.ts';
 import type { Unread } from '../../model/plan.ts';
 import { someOf, unreadName } from '../../model/text.ts';
-import { type Decisions, itemsToDelete, type PlanContext } from '../context.ts';
+import { type Decisions, itemsToDelete, type PlanContext, type RuleRefusal } from '../context.ts';
 import { isCrd, isMountable, isNamespace, isService, isWorkload } from '../observe/kinds.ts';
 import { resourceOfCrd } from '../observe/operators.ts';
 
@@ -39,7 +38,7 @@ function unreadInScope(context: PlanContext, decisions: Decisions): { hiding: Un
  * Refuses if a selector, a Namespace or a CRD could reach objects of a kind that could not be listed, or if a rule could
  * not consult a kind that it needs.
  */
-export function refuseUnread(context: PlanContext, decisions: Decisions): Blocker[] {
+export function refuseUnread(context: PlanContext, decisions: Decisions): RuleRefusal[] {
   if (context.request.allowUnread) return [];
   const { hiding } = unreadInScope(context, decisions);
   const needed = decisions.toDelete.size > 0 ? context.unread.filter((each) => each.needed) : [];
@@ -52,6 +51,7 @@ export function refuseUnread(context: PlanContext, decisions: Decisions): Blocke
   return [
     {
       cause: 'unread',
+      about: [],
       message: `${problem}: ${someOf(names, 5)}`,
       fix: 'Make them readable, or pass --allow-unread to continue without seeing them.',
       apiGroups: [...new Set(unread.map(({ group }) => group))].slice(0, 20),

@@ -44,10 +44,11 @@ function keptIn<Part extends PlanPart>(steps: Part[], wanted: (entry: Entry, par
     const kept = plan?.objects.filter(({ action }) => action === 'keep') ?? [];
     // What `keep` saves is accepted as kept even where another step names it, and so is all that it needs.
     const hasFlag = kept.some(({ keptBy }) => keptBy === 'flag');
-    for (const { uid, keptBy = 'target', reason } of kept.filter((entry) => wanted(entry, part)))
+    for (const { uid, keptBy = 'target', reason, flagHint } of kept.filter((entry) => wanted(entry, part)))
       byUid[uid] = {
         by: keptBy === 'survivor' && hasFlag ? 'flag' : keptBy,
         reason: `step ${step} keeps it: ${reason}`,
+        flagHint,
       };
   }
   return byUid;
@@ -97,8 +98,8 @@ export function keepsForLateObjects(
   const byUid = keptIn(others, mayComeLate);
   for (const other of others) {
     const kept = Object.values(reports[other.step]?.revised ?? {}).filter(({ action }) => action === 'keep');
-    for (const { uid, reason } of kept.filter(mayComeLate))
-      byUid[uid] ??= { by: 'survivor', reason: `step ${other.step} keeps it: ${reason}` };
+    for (const { uid, reason, flagHint } of kept.filter(mayComeLate))
+      byUid[uid] ??= { by: 'survivor', reason: `step ${other.step} keeps it: ${reason}`, flagHint };
   }
   const flags = others.flatMap(({ keeps = [] }) => keeps);
   return flags.length + Object.keys(byUid).length > 0 ? { byUid, flags } : undefined;

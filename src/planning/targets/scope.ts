@@ -1,7 +1,7 @@
 import type { Item } from '../../kube/item.ts';
 import type { Reader } from '../../kube/reader.ts';
 import type { Blocker } from '../../model/blocker.ts';
-import type { ClusterInfo, Entry, ExecutionPlan, KeepPatch, KeptBy, Via } from '../../model/plan.ts';
+import type { ClusterInfo, Entry, ExecutionPlan, FlagHint, KeepPatch, KeptBy, Via } from '../../model/plan.ts';
 import type { ObjectName } from '../../model/ref.ts';
 import type { Request } from '../../model/request.ts';
 import type { PlannedEvent, Step } from '../../model/steps.ts';
@@ -13,6 +13,7 @@ export interface Member {
   /** `explicit` and `named` members are pinned by UID in the first plan, so a recreated object is not taken for one. */
   via: Via;
   reason: string;
+  flagHint?: FlagHint;
   /** Default: delete. `await` leaves the deleting to someone else. */
   action?: 'delete' | 'await' | 'keep';
   /** Default: by kind, or with its owner. */
@@ -37,6 +38,7 @@ export interface Keep {
   item: Item;
   by: KeptBy;
   reason: string;
+  flagHint?: FlagHint;
   via: Via;
   /** The UID of the object whose deletion would have led to this one. */
   reachedFrom?: string;

@@ -18,7 +18,7 @@ export const CONTENTS_EVIDENCE = evidence(
 export const wasFoundBy = (basis: 'tag' | 'contents', resource: CloudResource): boolean =>
   (resource.detail?.basis ?? basisOfEarlierRelease(resource.evidence)) === basis;
 
-/** Runs that an earlier release started have stored only the text, in that release's wording. */
+/** The first release stored only the text. These are its words, and they must not follow today's wording. */
 function basisOfEarlierRelease(text: string): Basis | undefined {
   if (text.startsWith('tag ')) return 'tag';
   return text === "named by --resource-group-name, and holds only this cluster's resources" ? 'contents' : undefined;

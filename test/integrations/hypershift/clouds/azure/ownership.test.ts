@@ -115,11 +115,20 @@ describe('preserve mode', () => {
   });
 });
 
+const RELEASED_WORDING = {
+  tag: 'tag kubernetes.io_cluster.demo=owned',
+  contents: "named by --resource-group-name, and holds only this cluster's resources",
+};
+
 describe.each([
   ['reworded evidence', (resource) => ({ ...resource, evidence: 'other words' })],
   [
     'the records of an earlier release, which have no basis',
-    (resource) => ({ ...resource, detail: resource.detail?.group ? resource.detail : undefined }),
+    (resource) => ({
+      ...resource,
+      evidence: RELEASED_WORDING[resource.detail?.basis] ?? 'other words',
+      detail: resource.detail?.group ? resource.detail : undefined,
+    }),
   ],
 ])('a run with %s', (_, stored) => {
   test('deletes a system disk after its machine, but not a disk that has lost its tag', async () => {
