@@ -2,17 +2,18 @@ import { expect, it } from 'vitest';
 import { readReceipt } from '../../src/history/receipt.ts';
 import { recorded } from './recorded.ts';
 
-/** The receipt of a history as it was just before the first event of its last execution that `isCut` accepts. */
-function receiptBefore(name, isCut) {
+/** The receipt of a history as it was just before the first event that `isCut` accepts in this execution. */
+function receiptBefore(name, isCut, execution = -1) {
   const history = recorded(name);
-  const last = history.executions.at(-1);
+  const last = history.executions.at(execution);
+  history.executions.length = history.executions.indexOf(last) + 1;
   const at = last.events.findIndex(isCut);
   expect(at).toBeGreaterThan(0);
   last.events = last.events.slice(0, at);
   return readReceipt(history).receipt;
 }
 
-const isResult = (event) => !!event.workflowExecutionCompletedEventAttributes;
+const isEnd = (_, at, events) => at === events.length - 1;
 const decisionIn = (event) =>
   event.workflowExecutionUpdateAcceptedEventAttributes?.acceptedRequest.input.args.payloads[0].json;
 const decisionsOf = (name) =>
@@ -21,13 +22,14 @@ const decisionsOf = (name) =>
 it.for(['eks-cluster', 'notice-and-notifications'])('names the approvers of %s without its result', (name) => {
   const { approvedBy } = readReceipt(recorded(name)).receipt;
   expect(approvedBy).toHaveLength(1);
-  expect(receiptBefore(name, isResult).approvedBy).toEqual(approvedBy);
+  expect(receiptBefore(name, isEnd).approvedBy).toEqual(approvedBy);
 });
 
 it('names the requester of a run with --yes, but only once there is a plan', () => {
-  const { approvedBy, requestedBy } = receiptBefore('succeeded', isResult);
+  const { approvedBy, requestedBy } = receiptBefore('eks-cluster', isEnd, 0);
   expect(approvedBy).toEqual([requestedBy]);
-  expect(receiptBefore('succeeded', (event) => event.activityTaskCompletedEventAttributes).approvedBy).toBeUndefined();
+  const isPlan = (event) => event.activityTaskCompletedEventAttributes;
+  expect(receiptBefore('eks-cluster', isPlan, 0).approvedBy).toBeUndefined();
 });
 
 it.for([
@@ -36,5 +38,5 @@ it.for([
   ['cancelled', 'cancel', 'cancelledBy'],
 ])('in %s, names who took the decision to %s', ([name, action, field]) => {
   const { by } = decisionsOf(name).find((decision) => decision.action === action);
-  expect([receiptBefore(name, isResult)[field]].flat()).toContain(by);
+  expect([receiptBefore(name, isEnd)[field]].flat()).toContain(by);
 });
