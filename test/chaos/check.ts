@@ -109,9 +109,14 @@ function* truth({ scene, own, final, receipt, atReceipt }: Evidence) {
   for (const { kind, name, uid = '', outcome } of objects) {
     const now = atReceipt.get(uid);
     const namesake = atReceipt.values().some((live) => named(live) === `${kind} ${name}`);
-    const isTrue = { deleted: !now, absent: !now, replaced: !now && namesake, kept: isStanding(now) }[
-      outcome as string
-    ];
+    const isTrue = {
+      deleted: !now,
+      absent: !now,
+      replaced: !now && namesake,
+      kept: isStanding(now),
+      restored: namesake,
+      skipped: true,
+    }[outcome as string];
     if (!(isTrue ?? phase !== 'succeeded')) yield `${kind} ${name} is said to be ${outcome}`;
   }
   for (const event of deletesOf(own).filter((each) => pinOf(each) && !isHook(scene, each))) {

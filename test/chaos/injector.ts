@@ -52,15 +52,20 @@ export class Injector {
   }
 
   readonly hook: Hook = (request) => {
-    const kind = this.#kindOf(request);
-    if (!kind) return;
+    const kind = this.#scene.cloud ? undefined : this.#kindOf(request);
+    return kind ? this.strike(kind, request) : undefined;
+  };
+
+  /** Only a request to the API server can be raced or broken into pages, so a call to a cloud gives none. */
+  readonly strike = (kind: string, request?: ProxiedRequest): ReturnType<Hook> => {
     const nth = (this.counts.get(kind) ?? 0) + 1;
     this.counts.set(kind, nth);
     const shot = this.#shot;
     if (!shot || kind !== shot.at) return;
-    if (shot.fault in RACES) return this.#race(shot, request, nth);
+    if (request && shot.fault in RACES) return this.#race(shot, request, nth);
     if (nth < shot.nth) return;
-    if (kind === 'read') return shot.fault === 'expired-page' ? this.#expirePage(request) : this.#break(shot, request);
+    if (request && kind === 'read')
+      return shot.fault === 'expired-page' ? this.#expirePage(request) : this.#break(shot, request);
     if (shot.moment === 'before') return this.#fire(shot);
     return { after: (status) => (status < 300 ? this.#fire(shot) : undefined) };
   };
@@ -70,7 +75,9 @@ export class Injector {
     if (url.endsWith('/kube-system') || url.includes('/authorization.k8s.io/')) return undefined;
     if (method === 'GET') return watch ? 'watch' : 'read';
     if (method === 'DELETE') return 'delete';
-    if (method === 'POST') return url.endsWith('/events') ? 'event' : 'hook';
+    const isUndo = this.#scene.request.target.type === 'undo';
+    if (method === 'POST') return url.endsWith('/events') ? 'event' : isUndo ? 'restore' : 'hook';
+    if (isUndo) return 'mend';
     const { data, metadata } = JSON.parse(body);
     if (data) return 'record';
     if (metadata.ownerReferences || !metadata.finalizers) return 'detach';

@@ -3,7 +3,7 @@ import { ConflictError, type Request, type RunHandle, type Snapshot } from '../.
 import { KEEP } from '../support/builders.ts';
 import { undecide } from './races.ts';
 import type { Entry, Stage } from './round.ts';
-import { SCENES, type TargetName } from './scenes/index.ts';
+import { TARGET_SCENES, type TargetName } from './scenes/index.ts';
 import { type Stall, startStalled, unstick } from './stall.ts';
 import { waitOrGiveUp } from './waiting.ts';
 
@@ -97,7 +97,7 @@ const STALLS: Record<Join['change'], Stall[]> = {
 };
 
 /** Each change in each state for each target. Only manifests can carry a marker. */
-export const JOINS = Object.keys(SCENES).flatMap((target) =>
+export const JOINS = Object.keys(TARGET_SCENES).flatMap((target) =>
   Object.entries(STALLS)
     .filter(([change]) => change !== 'marker' || target === 'manifests')
     .flatMap(([change, stalls]) => stalls.map((stall) => ({ target, change, stall }) as Join)),

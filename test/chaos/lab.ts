@@ -5,6 +5,7 @@ import { Winddown } from '../../src/client.ts';
 import { homeOf } from '../../src/engine/home.ts';
 import { engineStatus } from '../../src/engine/processes.ts';
 import { type Hook, startApiProxy } from '../support/api-proxy.ts';
+import { type AwsCloud, startAws } from '../support/aws/cloud.ts';
 import { configMap, ownedBy } from '../support/builders.ts';
 import { connect, eventually, unique } from '../support/cluster.ts';
 import { startControlPlane } from '../support/control-plane.ts';
@@ -36,6 +37,7 @@ export async function startLab({ crds = CRDS, operated = OPERATED } = {}) {
   const sandbox = await Sandbox.create(proxy.kubeconfig);
   openSandboxes.add(sandbox);
   let auditOffset = 0;
+  let aws: Promise<AwsCloud> | undefined;
 
   /** The environment of a user of its own, so that the proxy and the audit log can tell its requests from the others. */
   function envFor(user: string, hook: Hook): Env {
@@ -53,6 +55,9 @@ export async function startLab({ crds = CRDS, operated = OPERATED } = {}) {
     sandbox,
 
     envFor,
+
+    /** moto, which is started when a scene first needs it. */
+    aws: () => (aws ??= startAws()),
 
     clientFor: (user: string, hook: Hook, env: Env = {}) =>
       new Winddown({ env: { ...envFor(user, hook), WINDDOWN_CONCURRENCY: '8', ...env } }),
@@ -86,6 +91,7 @@ export async function startLab({ crds = CRDS, operated = OPERATED } = {}) {
       openSandboxes.delete(sandbox);
       await controlPlane.stop();
       await proxy.stop();
+      await (await aws)?.stop();
     },
   };
 }

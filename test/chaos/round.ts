@@ -46,7 +46,8 @@ async function start(lab: Lab, entry: Entry, outage: Outage) {
   const scene = await SCENES[target](lab);
   const injector = new Injector(lab.cluster, scene, shot, outage);
   const user = unique('run');
-  const env = { WINDDOWN_REQUEST_TIMEOUT: shot?.fault === 'hang' ? '3s' : '5m' };
+  const env = { WINDDOWN_REQUEST_TIMEOUT: shot?.fault === 'hang' ? '3s' : '5m', ...scene.cloud?.env };
+  scene.cloud?.intercept(injector.strike);
   const client = lab.clientFor(user, tamper?.(scene, injector.hook) ?? injector.hook, env);
   const reported: string[] = [];
   const report = (violation: string) => void reported.push(`steering: ${violation}`);
@@ -108,7 +109,7 @@ export async function playRound(lab: Lab, entries: Entry[]): Promise<Result[]> {
   return each(finished, async ({ entry, scene, injector, user, reported, receipt, atReceipt }) => {
     const own = writes.filter(({ impersonatedUser }) => impersonatedUser?.username === user);
     const evidence = { scene, writes, own, receipt, atReceipt, final: await look(lab.cluster, objectsOf(scene)) };
-    const violations = [...reported, ...violationsIn(evidence)];
+    const violations = [...reported, ...violationsIn(evidence), ...((await scene.verify?.(receipt)) ?? [])];
     return { ...entry, fired: injector.fired, counts: injector.counts, evidence, violations };
   });
 }

@@ -1,46 +1,13 @@
 // One small app, reached through each of the targets that know nothing of its kinds.
 import { parseManifests } from '../../../src/client.ts';
 import * as build from '../../support/builders.ts';
-import { type Cluster, eventually, type KubeObject } from '../../support/cluster.ts';
+import type { KubeObject } from '../../support/cluster.ts';
 import { helmFor } from '../../support/helm.ts';
 import { ID_LABEL, keyOf, OWNER } from '../../support/inventory.ts';
 import type { Lab } from '../lab.ts';
-import { SLOW, WIDGETS } from './kinds.ts';
+import { app, appWithOthers, createAll, others, templates, widget } from './app.ts';
+import { SLOW } from './kinds.ts';
 import type { Scene } from './scene.ts';
-
-const widget = build.kind(WIDGETS, 'Widget');
-
-const templates = (metadata: object) => [
-  widget('queue', { ...metadata, finalizers: [SLOW] }),
-  build.deployment('web', metadata),
-  build.configMap('settings', metadata),
-  build.secret('password', metadata),
-];
-
-const createAll = (cluster: Cluster, objects: KubeObject[]) => Promise.all(objects.map(cluster.create));
-
-/** Waits for the Deployment's Pod. */
-async function app(cluster: Cluster, [queue, web, settings, password]: KubeObject[]) {
-  const first = (apiVersion: string, kind: string) =>
-    eventually(async () => (await cluster.list(apiVersion, kind, web.metadata.namespace))[0] ?? false, 120_000);
-  const workload = [web, await first('v1', 'Pod'), await first('apps/v1', 'ReplicaSet')] as KubeObject[];
-  const order = [[queue], workload, [settings, password]];
-  return { order, doomed: order.flat(), victim: settings, early: queue };
-}
-
-/** A marked dependent of `owner`, which the garbage collector would take, and an unrelated object. */
-async function others(cluster: Cluster, owner: KubeObject) {
-  const { namespace } = owner.metadata;
-  const [survivor, bystander] = await createAll(cluster, [
-    build.configMap('ledger', { namespace, annotations: build.KEEP, ...build.ownedBy(owner) }),
-    build.configMap('neighbour', { namespace }),
-  ]);
-  return { survivors: [survivor], bystanders: [bystander] };
-}
-
-async function appWithOthers(cluster: Cluster, objects: KubeObject[]) {
-  return { ...(await app(cluster, objects)), ...(await others(cluster, objects[0])) };
-}
 
 export async function manifests({ cluster }: Lab): Promise<Scene> {
   const written = templates({ namespace: await cluster.namespace() });

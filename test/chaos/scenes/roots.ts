@@ -74,14 +74,16 @@ export async function appmesh({ cluster }: Lab): Promise<Scene> {
 }
 
 /** OpenStack clusters are held and released like those on the clouds, and have an empty teardown. */
-export async function hypershift({ cluster }: Lab): Promise<Scene> {
+export const hypershift = (lab: Lab) =>
+  hostedCluster(lab, 'openstack', { infraID: 'shop', platform: { type: 'OpenStack' } });
+
+export async function hostedCluster({ cluster }: Lab, platform: string, spec): Promise<Scene> {
   const namespace = await cluster.namespace();
   const secret = (infraId: string) =>
     build.secret(`${infraId}-key`, {
       namespace,
       labels: { 'hypershift.openshift.io/auto-created-for-infra': infraId },
     });
-  const spec = { infraID: 'shop', platform: { type: 'OpenStack' } };
   const [root, pool, key, otherKey] = await Promise.all(
     [
       build.kind(HYPERSHIFT, 'HostedCluster')('shop', {
@@ -90,12 +92,12 @@ export async function hypershift({ cluster }: Lab): Promise<Scene> {
         body: { spec },
       }),
       build.kind(HYPERSHIFT, 'NodePool')('workers', { namespace, body: { spec: { clusterName: 'shop' } } }),
-      secret('shop'),
-      secret('shop-2'),
+      secret(spec.infraID),
+      secret(`${spec.infraID}-2`),
     ].map(cluster.create),
   );
   return {
-    request: { target: { type: 'hypershift', platform: 'openstack', namespace, name: 'shop' } },
+    request: { target: { type: 'hypershift', platform, namespace, name: 'shop' } },
     doomed: [root, pool, key],
     survivors: [],
     bystanders: [otherKey],

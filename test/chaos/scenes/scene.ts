@@ -1,5 +1,10 @@
-import type { Phase, Request } from '../../../src/client.ts';
+import type { Phase, Request, Status } from '../../../src/client.ts';
+import type { Hook } from '../../support/api-proxy.ts';
 import type { KubeObject } from '../../support/cluster.ts';
+import type { Env } from '../../support/sandbox.ts';
+
+/** Counts one call of this kind, and returns its fault if it gets one. */
+export type Strike = (kind: string) => ReturnType<Hook>;
 
 /** What is on the cluster for one run, and what the manual says should become of it. */
 export interface Scene {
@@ -31,6 +36,10 @@ export interface Scene {
   pinned?: boolean;
   /** By race: doomed objects that then cannot go, and how the run ends without them. */
   obstructed?: Record<string, { left: KubeObject[]; phase: Phase }>;
-  /** Does a kubelet's part. It is called again and again while the run is open. */
+  /** Does the part of a kubelet or an operator. It is called again and again while the run is open. */
   tend?(): Promise<unknown>;
+  /** The run's access to a cloud. Faults then hit only its calls to that cloud. */
+  cloud?: { env: Env; intercept(strike: Strike): void };
+  /** Checks what the audit log cannot show, after all the other evidence has been gathered. Returns the broken promises. */
+  verify?(receipt: Status): Promise<string[]>;
 }
