@@ -18,12 +18,20 @@ const FAIL_OPEN_RISK = 'While the webhook is down, every request that it would c
 const operationOn = (item: Item): string =>
   item.deletionTimestamp && item.finalizers.length > 0 ? 'UPDATE' : 'DELETE';
 
+const NAME_LABEL = 'kubernetes.io/metadata.name';
+
+/** Most namespace selectors do, and then the Namespace need not be read. */
+const selectsByNameAlone = ({ matchLabels = {}, matchExpressions = [] }: Json = {}): boolean =>
+  [...Object.keys(matchLabels), ...matchExpressions.map(({ key }: Json) => key)].every((key) => key === NAME_LABEL);
+
 async function intercepts(context: DiagnosisContext, webhook: Json, item: Item): Promise<boolean> {
   if (webhook.failurePolicy === 'Ignore' || !hasRuleFor(webhook, operationOn(item), item)) return false;
   if (!matchesSelector(webhook.objectSelector, item.labels)) return false;
   if (!item.namespace) return !isNamespace(item) || matchesSelector(webhook.namespaceSelector, item.labels);
-  const namespace = await context.get({ group: '', kind: 'Namespace', namespace: '', name: item.namespace });
-  const labels = typeof namespace === 'object' ? namespace.labels : { 'kubernetes.io/metadata.name': item.namespace };
+  const namespace =
+    !selectsByNameAlone(webhook.namespaceSelector) &&
+    (await context.get({ group: '', kind: 'Namespace', namespace: '', name: item.namespace }));
+  const labels = typeof namespace === 'object' ? namespace.labels : { [NAME_LABEL]: item.namespace };
   return matchesSelector(webhook.namespaceSelector, labels);
 }
 

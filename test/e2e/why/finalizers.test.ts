@@ -1,4 +1,4 @@
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { Winddown } from '../../../src/client.ts';
 import { startApiProxy } from '../../support/api-proxy.ts';
 import { client, cluster, controlPlane, eventually, unique, user } from '../../support/e2e.ts';
@@ -13,6 +13,7 @@ import {
   paste,
   reaches,
   stuck,
+  webhook,
 } from './support.ts';
 
 it('names who set a finalizer whose controller is gone, with a fix that strips it from that object alone', async () => {
@@ -118,6 +119,9 @@ it('under a namespaced Role, does not claim that the controller is gone', async 
 it('gives a blocked run the same diagnosis, in a few reads, and still blocks when the diagnosis fails', async () => {
   const namespace = await cluster.namespace();
   const held = await stuck(configMap(namespace, 'a'), 'lost-operator');
+  // A webhook that selects another namespace by its name costs no read.
+  const elsewhere = await cluster.create(webhook(unique('elsewhere'), ['UPDATE']));
+  onTestFinished(() => cluster.remove(elsewhere));
   const proxy = await startApiProxy(controlPlane);
   const proxied = new Winddown({ env: user.env, kubeconfig: proxy.kubeconfig });
   const direct = await proxied.why({ object: 'cm/a', namespace });

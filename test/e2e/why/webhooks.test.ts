@@ -73,4 +73,10 @@ it.concurrent('blames a dead webhook for a finalizer only if it would really be 
   expect((await firstCause(['*'], { failurePolicy: 'Ignore' })).cause).toBe('finalizer');
   const elsewhere = { namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': `${namespace}-2` } } };
   expect((await firstCause(['*'], elsewhere)).cause).toBe('finalizer');
+  await cluster.patch(
+    { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } },
+    { metadata: { labels: { team: namespace } } },
+  );
+  const labelled = { namespaceSelector: { matchLabels: { team: namespace } } };
+  expect((await firstCause(['UPDATE'], labelled)).message).toMatch(/cannot have a finalizer removed/);
 });
