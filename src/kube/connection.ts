@@ -140,8 +140,8 @@ export class Connection {
     const proof = await pending;
     call.signal?.throwIfAborted();
     const method = call.method ?? 'GET';
-    const response = await this.#guard(
-      call,
+    // Certificates that cannot be parsed throw at once, and are reported like any other failure to connect.
+    const send = async (): Promise<Dispatcher.ResponseData> =>
       this.#dispatcher(proof.tls).request({
         origin: this.#server.origin,
         path: this.#pathAndQuery(call),
@@ -157,8 +157,8 @@ export class Connection {
         signal: call.method ? undefined : call.signal,
         headersTimeout: call.isQuick ? Math.min(QUICK_REPLY_MS, this.#timeoutMs) : this.#timeoutMs,
         bodyTimeout,
-      }),
-    );
+      });
+    const response = await this.#guard(call, send());
     const code = response.statusCode;
     if (code < 300 || code === 304) return response;
 

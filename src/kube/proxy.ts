@@ -1,5 +1,5 @@
 import { BlockList, isIP } from 'node:net';
-import type { ConnectionOptions } from 'node:tls';
+import { type ConnectionOptions, createSecureContext } from 'node:tls';
 import { Agent, type Dispatcher, ProxyAgent } from 'undici';
 import { ClusterAccessError } from '../model/errors.ts';
 import type { Env } from './kubeconfig.ts';
@@ -65,6 +65,7 @@ export function dispatcherFor(proxy: string | undefined, tls: ConnectionOptions,
     connectionWindowSize: WINDOW_BYTES,
   };
   const options = { keepAliveTimeout: 30_000, allowH2, h2Options };
-  const connect = { ...tls, timeout: 5000 };
+  // Without HTTP/2 a plan opens dozens of connections, and each would parse the certificates again.
+  const connect = { ...tls, secureContext: createSecureContext(tls), timeout: 5000 };
   return proxy ? new ProxyAgent({ ...options, uri: proxy, requestTls: connect }) : new Agent({ ...options, connect });
 }
