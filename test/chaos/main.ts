@@ -38,7 +38,7 @@ function printTallies(played: Played[]): void {
   const memberships = played.flatMap(({ groups = {} }) => Object.entries(groups));
   for (const [title, members] of Map.groupBy(memberships, ([tally]) => tally)) {
     const groups = Map.groupBy(members, ([, group]) => group);
-    const counts = [...groups].map(([group, { length }]) => `  ${group.padEnd(28)}${length}`);
+    const counts = [...groups].map(([group, { length }]) => `  ${group.padEnd(32)}${length}`);
     console.log(`\nBy ${title}\n${counts.sort().join('\n')}`);
   }
 }

@@ -33,8 +33,8 @@ function faultsAt(kind: string): [fault: string, moment: Shot['moment']][] {
   const each = (moment: Shot['moment'], faults: string[]) => faults.map((fault) => [fault, moment] as never);
   if (kind === 'watch') return each('after', WATCH_CUTS);
   if (kind === 'read') return each('before', ['429', ...LOST_REPLIES, 'expired-page']);
-  if (kind === 'cloud read') return each('before', ['429', '500']);
-  const either = [...OUTAGES, ...(kind.startsWith('cloud ') ? ['500'] : LOST_REPLIES)];
+  if (kind === 'cloud:read') return each('before', ['429', '500']);
+  const either = [...OUTAGES, ...(kind.startsWith('cloud:') ? ['500'] : LOST_REPLIES)];
   const races = kind === 'delete' ? Object.keys(RACES) : [];
   return [...each('before', [...either, '429', ...races]), ...each('after', [...either, 'cancel'])];
 }
@@ -47,7 +47,7 @@ export function* shotsFor(census: Census, seed: number): Generator<Shot[], never
       [...counts.keys()].sort().flatMap((at) =>
         faultsAt(at).map(([fault, moment]) => {
           // How often a run reads and watches depends on timing, so those places come from the first few.
-          const places = { watch: 1, read: 60, 'cloud read': 60 }[at] ?? Number.POSITIVE_INFINITY;
+          const places = { watch: 1, read: 60, 'cloud:read': 60 }[at] ?? Number.POSITIVE_INFINITY;
           const most = Math.min(places, counts.get(at) as number);
           const nth = AT_THE_LAST_MOMENT.includes(fault) ? most : 1 + Math.floor(random() * most);
           return { shot: { target, fault, at, nth, moment }, rank: random() };

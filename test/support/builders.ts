@@ -94,10 +94,10 @@ export function webhook(name: string, backend: KubeObject, rule: object, fields:
 }
 
 /** An operator for the Widgets of a group: its ServiceAccount, RBAC, Secret and Deployment. */
-export function operatorParts(group: string, namespace: string): KubeObject[] {
+export function operatorParts(group: string, namespace: string, resource = 'widgets'): KubeObject[] {
   const account = serviceAccount('operator', { namespace });
   const rights = clusterRole(group, {
-    body: { rules: [{ apiGroups: [group], resources: ['widgets'], verbs: ['*'] }] },
+    body: { rules: [{ apiGroups: [group], resources: [resource], verbs: ['*'] }] },
   });
   const volumes = [{ name: 'credentials', secret: { secretName: 'credentials' } }];
   const body = replicated('operator', { serviceAccountName: 'operator', volumes });

@@ -16,7 +16,7 @@ const answerFor = (call: Call, fault: Fault) =>
 const handlerFor =
   (strike: Strike): Handler =>
   async (call, next) => {
-    const before = await strike(`cloud ${isChange(call) ? call.action : 'read'}`);
+    const before = await strike(`cloud:${isChange(call) ? call.action : 'read'}`);
     if (before && (typeof before === 'string' || 'status' in before)) return answerFor(call, before);
     const answer = await next(call);
     const after = before && (await before.after?.(answer.status));

@@ -23,12 +23,12 @@ export async function sequence({ cluster }: Lab): Promise<Scene> {
 export async function operator({ cluster }: Lab): Promise<Scene> {
   const [home, tenant] = await Promise.all([cluster.namespace(), cluster.namespace()]);
   const group = `${unique('operator')}.example.com`;
-  const definition = { group, kind: 'Widget', versions: ['v1'] };
-  const written = [...build.operatorParts(group, home), build.configMap('settings', { namespace: home })];
+  const definition = { group, kind: 'Gadget', versions: ['v1'] };
+  const written = [...build.operatorParts(group, home, 'gadgets'), build.configMap('settings', { namespace: home })];
   const crd = await cluster.installCrd(definition);
   const [account, role, binding, credentials, workload, settings] = await createAll(cluster, written);
   const instance = await cluster.create(
-    build.kind(`${group}/v1`, 'Widget')('orders', { namespace: tenant, finalizers: [SLOW] }),
+    build.kind(`${group}/v1`, 'Gadget')('orders', { namespace: tenant, finalizers: [SLOW] }),
   );
   const [survivor, bystander] = await createAll(cluster, [
     build.configMap('ledger', { namespace: tenant, annotations: build.KEEP, ...build.ownedBy(instance) }),

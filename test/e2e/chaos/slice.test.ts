@@ -22,10 +22,16 @@ async function expectUnharmed(shots: string[]) {
   const results = await playRound(lab, shots.map(entry));
   const outcomes = results.map(({ fired, violations }, at) => [shots[at], { fired, violations }]);
   expect(outcomes).toEqual(shots.map((shot) => [shot, { fired: true, violations: [] }]));
+  return results;
 }
 
-it('every target survives the death of the worker at a write', { timeout: 240_000 }, () =>
-  expectUnharmed([
+it('every scene survives the death of the worker at a write', { timeout: 240_000 }, async () => {
+  const [undo, cloud] = await expectUnharmed([
+    'undo kill-worker after restore',
+    'cloud kill-worker after cloud:ec2:TerminateInstances',
+    'undoable kill-worker after delete',
+    'sequence kill-worker after delete 4',
+    'operator kill-worker after delete',
     'manifests kill-worker after detach',
     'selector kill-worker before delete',
     'namespace kill-worker after delete',
@@ -36,8 +42,19 @@ it('every target survives the death of the worker at a write', { timeout: 240_00
     'kyma-module kill-worker after release',
     'appmesh kill-worker after event',
     'hypershift kill-worker before guard',
-  ]),
-);
+  ]);
+
+  // The scenes' own checks can fail.
+  await lab.cluster.remove(undo.evidence.scene.victim);
+  expect(await undo.evidence.scene.verify(undo.evidence.receipt)).toEqual([
+    'undo: ConfigMap settings is not back as it was',
+  ]);
+  const { scene, receipt } = cloud.evidence;
+  const { VolumeId } = (await (await lab.aws()).admin.ec2.describeVolumes({})).Volumes[0];
+  await (await lab.aws()).admin.ec2.deleteVolume({ VolumeId });
+  expect(await scene.verify(receipt)).toEqual([`survivors: ${VolumeId} was lost`]);
+  expect(await scene.verify({ ...receipt, cloud: [] })).toContainEqual(expect.stringMatching(/^receipt: .* missing$/));
+});
 
 it('runs survive lost replies and races', { timeout: 240_000 }, () =>
   expectUnharmed([
