@@ -13,7 +13,9 @@ const ISOLATED = ['test/targets/new-target.test.ts', 'test/model/secrets.test.ts
 export default defineConfig({
   test: {
     // Most tests wait more than they compute.
-    maxWorkers: 3,
+    maxWorkers: 4,
+    // A process that runs many files has a large heap, and with the defaults spends a third of its time collecting it.
+    execArgv: ['--max-semi-space-size=128', '--min-semi-space-size=64', '--v8-pool-size=1'],
     // Loading the modules afresh would cost each file about a second. A file must restore whatever it changes.
     isolate: false,
     sequence: { sequencer: LongestFirst },

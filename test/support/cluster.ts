@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { loadAll } from 'js-yaml';
-import { Client } from 'undici';
+import { Client, Pool } from 'undici';
 import { eventually } from './eventually.ts';
 import { type Access, writeKubeconfig } from './kubeconfig.ts';
 
@@ -50,6 +50,8 @@ export function unique(prefix: string): string {
  */
 export function connect(access: Access & { kubeconfig?: string }) {
   const client = new Client(access.server, { connect: { ca: access.ca }, allowH2: true });
+  // A connection for each watch. One that is refused, as it is again and again once a CRD is gone, is used for the next.
+  const streams = new Pool(access.server, { connect: { ca: access.ca }, allowH2: false, bodyTimeout: 0 });
   const resources = new Map<string, Resource>();
 
   /** A string body is sent as it is. The reply's body is parsed when it is JSON. */
@@ -149,18 +151,17 @@ export function connect(access: Access & { kubeconfig?: string }) {
   /** Every object that exists as an `ADDED` event, then each change. It ends when the server closes the stream. */
   async function* watch(apiVersion: string, kind: string, options: { namespace?: string; signal: AbortSignal }) {
     const path = `${await collectionPath(apiVersion, kind, options.namespace)}?watch=1&resourceVersion=0`;
-    const stream = new Client(access.server, { connect: { ca: access.ca }, bodyTimeout: 0 });
+    const headers = { authorization: `Bearer ${access.token}` };
+    const { statusCode, body } = await streams.request({ method: 'GET', path, headers, signal: options.signal });
+    if (statusCode >= 300) throw new Error(`GET ${path} answered ${statusCode}: ${await body.text()}`);
     try {
-      const headers = { authorization: `Bearer ${access.token}` };
-      const { statusCode, body } = await stream.request({ method: 'GET', path, headers, signal: options.signal });
-      if (statusCode >= 300) throw new Error(`GET ${path} answered ${statusCode}`);
       for await (const line of createInterface({ input: body }).on('error', () => {})) {
         const event: { type: string; object: KubeObject } = JSON.parse(line);
         if (event.type === 'ERROR') return;
         yield event;
       }
     } finally {
-      await stream.destroy();
+      body.on('error', () => {}).destroy();
     }
   }
 
@@ -218,7 +219,7 @@ export function connect(access: Access & { kubeconfig?: string }) {
     },
 
     /** Optional: an idle connection does not keep the process running. */
-    close: () => client.destroy(),
+    close: () => Promise.all([client.destroy(), streams.destroy()]),
   };
 }
 

@@ -15,6 +15,9 @@ export async function startTemporalThroughLoader(folder: string): Promise<void> 
   const program = await findProgram('temporal', console.error);
   if (spawnSync(LOADER, ['--verify', program]).status !== 0) return;
   await mkdir(folder, { recursive: true });
-  await writeFile(join(folder, 'temporal'), `#!/bin/sh\nexec ${LOADER} ${quote(program)} "$@"\n`, { mode: 0o755 });
+  // The engine hands its server no variables, so the launcher also sets those that the tests' other servers get.
+  const tuning = ['GOGC', 'GOMAXPROCS'].map((name) => `${name}=${quote(process.env[name] ?? '')}`).join(' ');
+  const script = `#!/bin/sh\nexport ${tuning}\nexec ${LOADER} ${quote(program)} "$@"\n`;
+  await writeFile(join(folder, 'temporal'), script, { mode: 0o755 });
   process.env.PATH = [folder, process.env.PATH].join(delimiter);
 }
