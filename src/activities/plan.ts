@@ -1,5 +1,6 @@
 import { Context } from '@temporalio/activity';
 import pMap from 'p-map';
+import { readClusterIdentity } from '../kube/cluster-identity.ts';
 import { expectCallersCluster } from '../kube/cluster-proof.ts';
 import type { Kube } from '../kube/kube.ts';
 import type { Activities, ApprovalCheck, PlanRefusal } from '../model/activity-calls.ts';
@@ -94,7 +95,7 @@ export function planningActivities(
         }
         const kube = granted.kube();
         if (expected) await expectCallersCluster(kube, expected);
-        return kube.clusterIdentity(aliases);
+        return readClusterIdentity(kube, aliases);
       }).catch(refusalsOf),
 
     diagnose: (call) => heartbeating(() => diagnose(environment, call)).catch(refusalsOf),

@@ -1,5 +1,6 @@
 // Planning a sequence, and beginning one of its steps. Neither changes anything.
 
+import { identifyCluster } from '../kube/cluster-identity.ts';
 import type { Kube } from '../kube/kube.ts';
 import type { PlanResult } from '../model/activity-calls.ts';
 import { toMs } from '../model/duration.ts';
@@ -80,7 +81,9 @@ export async function planSteps(
   const reach = async (access: StepAccess): Promise<Reached> => {
     const own = { ...run, ...access };
     const isHome = access.profile === run.profile && !access.context;
-    const cluster = isHome ? run.cluster : await (await environment.access(own, currentExecution())).kube().identify();
+    const cluster = isHome
+      ? run.cluster
+      : await identifyCluster((await environment.access(own, currentExecution())).kube());
     const reachFor = (target: Target) => reachCluster(environment, { ...own, cluster }, target);
     const { kube, limits } = await reachFor(request.target);
     reached.set(keyOf(access, access.context), kube);

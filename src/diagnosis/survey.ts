@@ -1,3 +1,4 @@
+import { expectCluster } from '../kube/cluster-identity.ts';
 import type { Item } from '../kube/item.ts';
 import type { Kube } from '../kube/kube.ts';
 import { toMs } from '../model/duration.ts';
@@ -120,7 +121,7 @@ export async function answerQuestion(
   { awaited, object, namespace, olderThan = TOO_LONG, integrations }: ClusterQuestion,
   given: DiagnosisOptions = {},
 ): Promise<Explanation> {
-  await kube.expect(cluster);
+  await expectCluster(kube, cluster);
   const options = { ...given, integrations };
   if (awaited) return explainAwaited(kube, awaited, options);
   return object

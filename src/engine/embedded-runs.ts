@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import { LRUCache } from 'lru-cache';
 import type { AccessSource } from '../activities/runtime/environment.ts';
+import { expectCluster, firstClusterIdentity } from '../kube/cluster-identity.ts';
 import { describeImpersonation } from '../kube/impersonation.ts';
 import { type ClusterConfig, impersonate } from '../kube/kubeconfig.ts';
 import { type Cause, hasCause } from '../model/cause.ts';
@@ -148,7 +149,7 @@ export class EmbeddedRuns {
   async #start(request: Request, options: StartOptions, caller: Caller): Promise<Started> {
     const { config: own, env } = caller;
     const clusterIdentity = own
-      ? await this.#credentialStore.connect({ config: own, env }).firstClusterIdentity(kindAliasesIn(request.target))
+      ? await firstClusterIdentity(this.#credentialStore.connect({ config: own, env }), kindAliasesIn(request.target))
       : identityOf(await firstLocateCluster(request.target, caller));
     await this.#checkContexts(request, caller);
     let name = '';
@@ -178,7 +179,7 @@ export class EmbeddedRuns {
   async #checkContexts(request: Request, caller: Caller): Promise<void> {
     for (const config of caller.contexts ?? []) {
       try {
-        await this.#credentialStore.connect({ ...caller, config }).firstClusterIdentity([]);
+        await firstClusterIdentity(this.#credentialStore.connect({ ...caller, config }), []);
       } catch (error) {
         const step = listRequests(request).find(({ context }) => context === config.context)?.step;
         const subject = step ? `step ${step}` : `context ${config.context}`;
@@ -260,7 +261,7 @@ export class EmbeddedRuns {
 
   async #checkCluster(caller: ClusterCaller, cluster: ClusterInfo): Promise<void> {
     try {
-      await this.#credentialStore.connect(caller).expect(cluster);
+      await expectCluster(this.#credentialStore.connect(caller), cluster);
     } catch (error) {
       throw error instanceof BlockedError || error instanceof TransientError
         ? new InputError(`cannot give these credentials to the run: ${error.message}`)

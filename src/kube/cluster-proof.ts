@@ -4,6 +4,7 @@
 import type { CallerCluster } from '../model/caller-cluster.ts';
 import type { ClusterInfo } from '../model/plan.ts';
 import type { ClusterProof } from '../model/run.ts';
+import { addressIdOf, expectCluster, identifyCluster } from './cluster-identity.ts';
 import { codeOf } from './errors.ts';
 import { NAMESPACES } from './item.ts';
 import type { Kube } from './kube.ts';
@@ -17,13 +18,13 @@ async function uidOf(kube: Kube, name: string): Promise<string | undefined> {
 }
 
 export async function readProof(kube: Kube, namespace: string): Promise<ClusterProof> {
-  const [addressId, uid] = await Promise.all([kube.addressId(), uidOf(kube, namespace)]);
+  const [addressId, uid] = await Promise.all([addressIdOf(kube), uidOf(kube, namespace)]);
   return { addressId, namespace, uid };
 }
 
 /** Adds `idAtWorker` if these credentials find another ID for what the proof shows to be the same cluster. */
 export async function recognize(kube: Kube, cluster: ClusterInfo, proof: ClusterProof): Promise<ClusterInfo> {
-  const { id } = await kube.identify();
+  const { id } = await identifyCluster(kube);
   if (id === cluster.id) return cluster;
   const uid = proof.uid && (await uidOf(kube, proof.namespace));
   const isSame = uid ? uid === proof.uid : id === proof.addressId;
@@ -33,5 +34,5 @@ export async function recognize(kube: Kube, cluster: ClusterInfo, proof: Cluster
 /** Throws BlockedError unless these credentials reach the cluster that the caller of an API has described. */
 export async function expectCallersCluster(kube: Kube, { proof, ...described }: CallerCluster): Promise<void> {
   const cluster = { ...described, server: '' };
-  await kube.expect(proof ? await recognize(kube, cluster, proof) : cluster);
+  await expectCluster(kube, proof ? await recognize(kube, cluster, proof) : cluster);
 }

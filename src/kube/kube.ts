@@ -1,13 +1,10 @@
-import { BlockedError, ClusterAccessError, TransientError } from '../model/errors.ts';
-import { shortHash } from '../model/hash.ts';
-import type { ClusterInfo } from '../model/plan.ts';
+import { BlockedError, TransientError } from '../model/errors.ts';
 import { describe, type GroupKind, kindKey, type Ref, resourceKey } from '../model/ref.ts';
-import type { ClusterIdentity } from '../model/run.ts';
 import { type Call, Connection } from './connection.ts';
 import { type Catalog, type Collection, Discovery, isBuiltIn, mayBeAggregated } from './discovery.ts';
 import { EmptyKinds } from './empty-kinds.ts';
 import { ApiError, codeOf, isDenial, showsSymptom } from './errors.ts';
-import { CRDS, type Item, type Json, type KubeObject, metadataOnly, NAMESPACES, pathOf, toItem } from './item.ts';
+import { CRDS, type Item, type Json, type KubeObject, metadataOnly, pathOf, toItem } from './item.ts';
 import type { ClusterConfig, Env } from './kubeconfig.ts';
 import { SharedReads } from './shared-reads.ts';
 
@@ -35,7 +32,6 @@ export type Patch = { metadata?: Record<string, Json> } & Record<string, Json>;
 
 const PAGE_SIZE = { full: 2500, metadata: 10_000 };
 const CONFLICT_ATTEMPTS = 5;
-const IDENTITY_TRUSTED_MS = 1000;
 
 interface Listed {
   items: Item[];
@@ -61,7 +57,6 @@ interface Shared {
   discovery: Discovery;
   emptyKinds: EmptyKinds | undefined;
   clusterWideLists: SharedReads<Listed>;
-  lastIdentity?: { id: string; at: number };
 }
 
 /** Objects on one cluster. Every write is pinned to a UID. */
@@ -109,17 +104,6 @@ export class Kube {
     return this.#shared.emptyKinds;
   }
 
-  async identify(): Promise<ClusterInfo> {
-    const { cluster, context, namespace, profile } = this.connection.config;
-    const system = await this.get({ ...NAMESPACES, namespace: '', name: 'kube-system' }).catch((error: unknown) => {
-      if (codeOf(error) !== 403) throw error;
-    });
-    const server = cluster.server.replace(/\/\/[^/]*@/, '//');
-    const id = system?.uid ?? (await this.addressId());
-    this.#shared.lastIdentity = { id, at: Date.now() };
-    return { id, server, name: context, namespace, ...(profile && { profile }) };
-  }
-
   /** The review is sent as a write, but stores nothing. Undefined if the server is too old for it, or will not say. */
   async user(): Promise<User | undefined> {
     const review = this.connection.request<{ status?: { userInfo?: User } }>({
@@ -136,54 +120,6 @@ export class Kube {
         return undefined;
       },
     );
-  }
-
-  /** Its identity and what it takes these kinds to mean, which together name a run's lock. */
-  async clusterIdentity(aliases: string[]): Promise<ClusterIdentity> {
-    const [cluster, catalog] = await Promise.all([
-      this.identify(),
-      // A plan usually follows, and reading discovery now saves it a round trip. It reports any error itself.
-      aliases.length > 0 ? this.catalog() : (this.knownCatalog ?? this.catalog().catch(() => undefined)),
-    ]);
-    return { cluster, kinds: catalog?.resolveAll(aliases) ?? {} };
-  }
-
-  /** As `clusterIdentity`, at a command's first contact: a cluster that cannot be reached at all is bad input. */
-  firstClusterIdentity(aliases: string[]): Promise<ClusterIdentity> {
-    return this.clusterIdentity(aliases).catch((error: unknown) => {
-      throw error instanceof TransientError ? new ClusterAccessError(error.message) : error;
-    });
-  }
-
-  /** Throws unless this is the cluster with that identity. An identity that was read within the last second counts. */
-  async expect(cluster: ClusterInfo): Promise<void> {
-    const last = this.#shared.lastIdentity;
-    const ids = [cluster.id, cluster.idAtWorker];
-    if (last && ids.includes(last.id) && Date.now() - last.at < IDENTITY_TRUSTED_MS) return;
-    const actual = await this.identify();
-    if (ids.includes(actual.id)) return;
-    const addressId = await this.addressId();
-    if (ids.includes(addressId)) return;
-    const { profile } = this.connection.config;
-    throw new BlockedError({
-      cause: 'wrong-cluster',
-      message: `the request is for cluster ${cluster.name} (${cluster.id}), but its credentials reach ${actual.server} (${actual.id})`,
-      fix:
-        profile && actual.id === addressId
-          ? `The worker may not read kube-system. If its cluster is the one that you mean, pass --profile ${profile} and no --context.`
-          : 'Use a context or a profile that reaches the same cluster.',
-    });
-  }
-
-  /** Reads the identity again in the background if it will soon expire, so that the next `expect` need not wait. */
-  renewIdentity(): void {
-    const last = this.#shared.lastIdentity;
-    if (last && Date.now() - last.at > IDENTITY_TRUSTED_MS / 2) this.identify().catch(() => {});
-  }
-
-  /** The ID that stands in for the UID of `kube-system` where that cannot be read. */
-  async addressId(): Promise<string> {
-    return shortHash([this.connection.config.cluster.server, await this.connection.certificateAuthority()], 32);
   }
 
   /** A consistent list. It is empty for a kind whose CRD has been removed. */

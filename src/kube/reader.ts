@@ -3,6 +3,7 @@ import pMap from 'p-map';
 import { BlockedError, messageOf } from '../model/errors.ts';
 import type { Unread } from '../model/plan.ts';
 import { type GroupKind, kindKey, nameKey, type ObjectName } from '../model/ref.ts';
+import { renewIdentity } from './cluster-identity.ts';
 import { type Catalog, isBuiltIn, type ResourceType } from './discovery.ts';
 import { hasManyCustomKinds } from './empty-kinds.ts';
 import { codeOf, showsSymptom } from './errors.ts';
@@ -105,7 +106,7 @@ export class Reader {
     const known = kube.knownCatalog;
     const discovery = kube.catalog();
     if (!known) return work(new Reader(kube, await discovery, isFirstPlan));
-    kube.renewIdentity();
+    renewIdentity(kube);
     const outdated = new AbortController();
     const early = work(new Reader(kube.until(kube.signalOr(outdated.signal)), known, isFirstPlan));
     early.catch(() => {});

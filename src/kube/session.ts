@@ -1,4 +1,5 @@
 import type { ClusterIdentity, ClusterProof } from '../model/run.ts';
+import { firstClusterIdentity } from './cluster-identity.ts';
 import { readProof } from './cluster-proof.ts';
 import { Kube } from './kube.ts';
 import type { ClusterConfig, Env } from './kubeconfig.ts';
@@ -24,7 +25,7 @@ export function withCluster<Result>(
   env: Env,
   work: (kube: Kube, clusterIdentity: ClusterIdentity) => Promise<Result>,
 ): Promise<Result> {
-  return withConnection(config, env, async (kube) => work(kube, await kube.firstClusterIdentity([])));
+  return withConnection(config, env, async (kube) => work(kube, await firstClusterIdentity(kube, [])));
 }
 
 /** What a shared worker needs in order to tell whether its own cluster is the one that the caller means. */
@@ -36,7 +37,7 @@ export function identifyForWorker(
 ): Promise<{ clusterIdentity: ClusterIdentity; clusterProof?: ClusterProof }> {
   return withConnection(config, env, async (kube) => {
     const [clusterIdentity, clusterProof] = await Promise.all([
-      kube.firstClusterIdentity(aliases),
+      firstClusterIdentity(kube, aliases),
       // Most workers do not need it, and reading the identity reports whatever is wrong with the connection.
       readProof(kube, namespace).catch(() => undefined),
     ]);

@@ -1,5 +1,6 @@
 import { type CloudCredentials, cleanupOpener } from '../clouds/open.ts';
 import { CLOUDS } from '../integrations/clouds.ts';
+import { firstClusterIdentity } from '../kube/cluster-identity.ts';
 import { Kube } from '../kube/kube.ts';
 import type { ClusterConfig } from '../kube/kubeconfig.ts';
 import { withCluster } from '../kube/session.ts';
@@ -52,7 +53,7 @@ export function planSequenceLocally(
       return {
         kube,
         limits,
-        cluster: kube === home ? cluster : (await kube.firstClusterIdentity([])).cluster,
+        cluster: kube === home ? cluster : (await firstClusterIdentity(kube, [])).cluster,
         catalog: kube.knownCatalog,
         cleanupsFor: async () => cleanupOpener(kube, CLOUDS, () => credentials),
       };

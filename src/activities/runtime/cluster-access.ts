@@ -2,6 +2,7 @@ import { Context } from '@temporalio/activity';
 import type { CleanupOrigin } from '../../clouds/cleanup.ts';
 import { cleanupOpener, type OpenCleanup } from '../../clouds/open.ts';
 import { CLOUDS } from '../../integrations/clouds.ts';
+import { expectCluster } from '../../kube/cluster-identity.ts';
 import { recognize } from '../../kube/cluster-proof.ts';
 import type { StateCall } from '../../model/activity-calls.ts';
 import { BlockedError, TransientError } from '../../model/errors.ts';
@@ -52,7 +53,7 @@ function reachedThrough(
 export async function reachCluster(environment: Environment, run: RunRef, target: Target): Promise<Reached> {
   const access = await environment.access(run, currentExecution());
   const kube = access.kube().until(activitySignal());
-  await kube.expect(run.cluster);
+  await expectCluster(kube, run.cluster);
   // Other runs share the connection.
   return reachedThrough({ kube, close: () => {} }, environment, access, run, target);
 }

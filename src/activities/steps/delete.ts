@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import pMap from 'p-map';
+import { renewIdentity } from '../../kube/cluster-identity.ts';
 import { codeOf, isDenial } from '../../kube/errors.ts';
 import type { StepCall, StepResult } from '../../model/activity-calls.ts';
 import type { Blocker } from '../../model/blocker.ts';
@@ -131,7 +132,7 @@ class Sweep {
         ? 'instances'
         : 'contents',
     );
-    if (contents.length > 0) this.#context.kube.renewIdentity();
+    if (contents.length > 0) renewIdentity(this.#context.kube);
     for (const entry of instances) this.#context.saw(entry, undefined);
     await this.#context.lookAt(contents).catch((error: unknown) => {
       if (codeOf(error) !== 403) throw error;

@@ -1,4 +1,5 @@
 import pMap from 'p-map';
+import { expectCluster } from '../../kube/cluster-identity.ts';
 import type { Kube } from '../../kube/kube.ts';
 import { BlockedError, badField, InputError } from '../../model/errors.ts';
 import { shortHash } from '../../model/hash.ts';
@@ -113,7 +114,7 @@ async function planContents(
   const { idAtWorker } = origin.cluster.id === ref.cluster.id ? { ...origin.cluster, ...ref.cluster } : ref.cluster;
   const cluster = { ...ref.cluster, idAtWorker };
   const { kube } = await reachCluster(environment, { ...ref, cluster }, target);
-  await kube.expect(origin.cluster);
+  await expectCluster(kube, origin.cluster);
   if (discard) return { kube, cluster, origin, namespaces, contents: await planDiscard(kube, archive) };
   if (period) await archive.checkComplete(period);
   const contents = await planRestore(kube, archive, target, period?.recordVersions ?? {});

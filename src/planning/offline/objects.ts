@@ -16,7 +16,6 @@ type ObjectSource = Pick<
   | 'getPinned'
   | 'confirmRemoved'
   | 'user'
-  | 'renewIdentity'
   | 'signal'
   | 'signalOr'
   | 'until'
@@ -139,7 +138,6 @@ export function offlineCluster(given: Json[], { bodyOf }: OfflineOptions = {}): 
     getPinned: async (ref: Ref) => get(ref).then((item) => (item?.uid === ref.uid ? item : undefined)),
     confirmRemoved: async () => {},
     user: async () => undefined,
-    renewIdentity: () => {},
   };
   return source as Kube;
 }

@@ -1,3 +1,4 @@
+import { renewIdentity } from '../../kube/cluster-identity.ts';
 import type { Kube } from '../../kube/kube.ts';
 import { BlockedError } from '../../model/errors.ts';
 import type { Entry, ExecutionPlan } from '../../model/plan.ts';
@@ -30,7 +31,7 @@ export async function preflight(
   admission: AdmissionConfig,
 ): Promise<{ plan: ExecutionPlan; facts: Facts }> {
   // The first step follows, and need not then wait for this.
-  kube.renewIdentity();
+  renewIdentity(kube);
   const atStake = executionPlan.objects.filter((entry) => entry.action !== 'keep' || isEmptied(facts, entry));
   const [{ denied, grants }, rehearsal] = await Promise.all([
     checkWrites(reviews, executionPlan),

@@ -7,6 +7,7 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { describe, expect, it } from 'vitest';
+import { identifyCluster } from '../../../src/kube/cluster-identity.ts';
 import { Kube } from '../../../src/kube/kube.ts';
 import { loadClusterConfig } from '../../../src/kube/kubeconfig.ts';
 import { servingCertificate } from '../../support/control-plane.ts';
@@ -59,7 +60,7 @@ describe.concurrent('an exec plugin', () => {
     const { KUBECONFIG, calls } = plugin(`$([ -s "$LOG" ] && echo ${controlPlane.token} || echo expired)`);
     const kube = connectWith(KUBECONFIG);
 
-    const answers = await Promise.all(Array.from({ length: 20 }, () => kube.identify()));
+    const answers = await Promise.all(Array.from({ length: 20 }, () => identifyCluster(kube)));
 
     expect(new Set(answers.map(({ id }) => id)).size).toBe(1);
     expect(calls()).toHaveLength(2);
@@ -155,7 +156,7 @@ it.concurrent("an impersonated user's extra fields are passed on", async () => {
 
 it.concurrent('a server without a scheme is reached over TLS', async () => {
   const kube = connectWith(kubeconfigWith({ token: controlPlane.token }, new URL(controlPlane.server).host));
-  expect((await kube.identify()).server).toBe(controlPlane.server);
+  expect((await identifyCluster(kube)).server).toBe(controlPlane.server);
 });
 
 it.concurrent("a cluster's proxy carries the connection", async ({ onTestFinished }) => {
@@ -172,7 +173,7 @@ it.concurrent("a cluster's proxy carries the connection", async ({ onTestFinishe
   const kube = Kube.connect(config, {});
   onTestFinished(() => kube.connection.close().then(() => void proxy.close()));
 
-  await kube.identify();
+  await identifyCluster(kube);
 
   expect([...tunnels]).toEqual([host]);
 });
