@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import { BlockedError, messageOf } from '../model/errors.ts';
-import type { Unread } from '../model/plan.ts';
+import { FORBIDDEN, type Unread } from '../model/plan.ts';
 import { type GroupKind, kindKey, nameKey, type ObjectName } from '../model/ref.ts';
 import { renewIdentity } from './cluster-identity.ts';
 import { type Catalog, isBuiltIn, type ResourceType } from './discovery.ts';
@@ -241,7 +241,7 @@ export class Reader {
     const namespace = this.catalog.find({ group, kind })?.namespaced ? (options.namespace ?? '') : '';
     const key = `${kindKey({ group, kind })}/${namespace}`;
     if (this.#unread.get(key)?.needed) return;
-    const reason = codeOf(error) === 403 ? 'forbidden' : messageOf(error);
+    const reason = codeOf(error) === 403 ? FORBIDDEN : messageOf(error);
     this.#unread.set(key, { group, kind, namespace, reason, ...(needed && { needed }) });
   }
 

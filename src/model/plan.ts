@@ -28,6 +28,9 @@ export const ClusterInfo = z.object({
 });
 export type ClusterInfo = z.infer<typeof ClusterInfo>;
 
+/** The `reason` of an unread kind that the user may not list. Plans store it. Any other reason is an error's message. */
+export const FORBIDDEN = 'forbidden';
+
 /** A kind that could not be listed. `kind` is empty for a whole group, `namespace` for the whole cluster. */
 export const Unread = z.object({
   group: z.string(),

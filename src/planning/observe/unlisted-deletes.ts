@@ -1,5 +1,5 @@
 import type { Reader } from '../../kube/reader.ts';
-import type { Unread } from '../../model/plan.ts';
+import { FORBIDDEN, type Unread } from '../../model/plan.ts';
 
 interface ResourceRule {
   verbs: string[];
@@ -13,7 +13,7 @@ interface ResourceRule {
  */
 export async function deletableButUnread(reader: Reader, namespace: string): Promise<Unread[]> {
   const { kube, catalog } = reader;
-  const forbidden = reader.unread.filter(({ reason }) => reason === 'forbidden');
+  const forbidden = reader.unread.filter(({ reason }) => reason === FORBIDDEN);
   if (forbidden.length === 0) return [];
   const { body } = await kube.connection.request<{ status: { resourceRules: ResourceRule[] | null } }>({
     method: 'POST',

@@ -1,4 +1,4 @@
-import type { Unread } from '../../model/plan.ts';
+import { FORBIDDEN, type Unread } from '../../model/plan.ts';
 import { someOf, unreadName } from '../../model/text.ts';
 import { type Decisions, itemsToDelete, type PlanContext, type RuleRefusal } from '../context.ts';
 import { isCrd, isMountable, isNamespace, isService, isWorkload } from '../observe/kinds.ts';
@@ -30,7 +30,7 @@ function unreadInScope(context: PlanContext, decisions: Decisions): { hiding: Un
   // Any kind may be the one that has something in the cloud, so the teardown of a cluster passes over none.
   const mayPassOver = !scope.wholeCluster && !relevant.some(isEverydayKind);
   const isPassedOver = (each: Unread): boolean =>
-    mayPassOver && each.reason === 'forbidden' && !isTakenAlong(each) && !deletableUnread.includes(each);
+    mayPassOver && each.reason === FORBIDDEN && !isTakenAlong(each) && !deletableUnread.includes(each);
   return { hiding: relevant.filter((each) => !isPassedOver(each)), passedOver: relevant.filter(isPassedOver) };
 }
 
