@@ -61,6 +61,18 @@ const PERMISSIONS: Record<string, string> = {
   's3:DeleteObjects': 's3:DeleteObjectVersion',
 };
 
+/**
+ * An account may hide from EC2's lists what a service such as EKS Auto Mode manages. This asks for those resources in
+ * every call. The SDK leaves the parameter out of the actions that do not have it.
+ */
+function showingManaged(ec2: EC2): EC2 {
+  ec2.middlewareStack.add(
+    (next) => (args) => next({ ...args, input: { ...args.input, IncludeManagedResources: true } }),
+    { step: 'initialize' },
+  );
+  return ec2;
+}
+
 /** Makes a session's clients, which share one cap on calls in flight and stop sending once `signal` aborts. */
 export class Clients {
   readonly #region: string;
@@ -98,7 +110,7 @@ export class Clients {
         if (!others.has(key)) others.set(key, this.#addMiddleware(new Client({ ...config(id), region }), iamPrefix));
         return others.get(key) as Client;
       },
-      ec2: this.#addMiddleware(new EC2(config('EC2')), 'ec2'),
+      ec2: this.#addMiddleware(showingManaged(new EC2(config('EC2'))), 'ec2'),
       dryEc2: this.#addMiddleware(dryRunning(new EC2(config('EC2'))), 'ec2'),
       elb: this.#addMiddleware(new ElasticLoadBalancing(config('ELASTIC_LOAD_BALANCING')), 'elasticloadbalancing'),
       elbv2: this.#addMiddleware(

@@ -107,7 +107,8 @@ export class Ownership {
    */
   async listTagged<Item extends Tagged>(list: List<Item>): Promise<WithEvidence<Item>[]> {
     const { ownerTags, searches = ownerTags.map(({ key, value }) => where(`tag:${key}`, value)) } = this.rule;
-    const items = await tryEach(searches, (input) => list(input));
+    // The SDK's paginators write their token into the input, so a search that was used twice would skip pages.
+    const items = await tryEach(searches, (input) => list({ ...input }));
     return items.map((item) => ({ ...item, evidence: this.byTag(item.Tags) }));
   }
 

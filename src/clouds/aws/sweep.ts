@@ -3,6 +3,7 @@ import { cloudKey } from '../../model/cloud.ts';
 import { BlockedError, messageOf } from '../../model/errors.ts';
 import { someOf } from '../../model/text.ts';
 import { tryEach } from '../batch.ts';
+import { isPermissionDenied } from '../errors.ts';
 import type { Sighted } from '../spared.ts';
 import type { Account } from './clients.ts';
 import { codeOf, unlessGone } from './errors.ts';
@@ -78,7 +79,12 @@ async function removeOne(kind: ResourceKind, account: Account, resource: CloudRe
   try {
     await unlessGone(kind.remove(account, resource));
     return [];
-  } catch (error) {
+  } catch (thrown) {
+    const { operator } = resource.detail ?? {};
+    if (operator && isPermissionDenied(thrown)) return [`${name} can be deleted only by ${operator}, which manages it`];
+    // EC2 also answers AuthFailure for an address or an interface that another service has not released yet.
+    // Credentials that really are bad will fail the next listing.
+    const error = thrown instanceof BlockedError && codeOf(thrown.cause) === 'AuthFailure' ? thrown.cause : thrown;
     const reason = describeRetryableError(error);
     // The holders only improve the message. If they cannot be read, AWS's own reason is given.
     const holders = [...new Set(await kind.holders?.(account, resource).catch(() => []))];

@@ -102,6 +102,25 @@ export function faultTests() {
     expect([await remove(), await discover()]).toEqual([[], []]);
   });
 
+  it('names the border group of an address in a Local Zone', async () => {
+    const { admin, proxy } = cloud;
+    await admin.ec2.allocateAddress({ Domain: 'vpc', ...parts.tagged('elastic-ip', 'local') });
+    const zone = 'us-east-1-bos-1';
+    proxy.intercept('ec2:DescribeAddresses', async (call, next) => {
+      const answer = await next(call);
+      const body = answer.body
+        .replace(/<networkBorderGroup>.*?<\/networkBorderGroup>/, '')
+        .replace('</allocationId>', `$&<networkBorderGroup>${zone}</networkBorderGroup>`);
+      return { ...answer, body };
+    });
+    proxy.fail(
+      ({ action, params }) => action === 'ec2:ReleaseAddress' && params.get('NetworkBorderGroup') !== zone,
+      'InvalidAddress.NotFound',
+    );
+    const { discover, remove } = await look('local', 'addresses');
+    expect([await remove(), await discover()]).toEqual([[], []]);
+  });
+
   it.each([1, 3])('keeps to %i calls in flight', async (concurrency) => {
     cloud.proxy.delay(20);
     await look('cap', 'roles', { provider: createAws({ concurrency }) });

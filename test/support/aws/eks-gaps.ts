@@ -10,6 +10,16 @@ export class EksGaps {
   readonly #changes = new Map<string, Record<string, unknown>>();
   readonly #afterDeletion = new Map<string, () => Promise<unknown>>();
   readonly #deleting = new Map<string, { readsLeft: number; finish(): Promise<void>; finished?: Promise<void> }>();
+  readonly #capabilities = new Map<string, { arn: string; capabilityName: string; status: string }>();
+
+  /** Gives the cluster with this ARN a capability, and returns the ARN of that. */
+  addCapability(clusterArn: string, capabilityName: string): string {
+    const [region, name] = [clusterArn.split(':')[3], clusterArn.split('/')[1]];
+    const arn = `${clusterArn.replace(':cluster/', ':capability/')}/ack/${capabilityName}/1`;
+    const path = `${clusterPath(name, region)}/capabilities/${capabilityName}`;
+    this.#capabilities.set(path, { arn, capabilityName, status: 'ACTIVE' });
+    return arn;
+  }
 
   /**
    * Makes DescribeCluster answer with these fields until the cluster is deleted, such as `endpoint`,
@@ -33,6 +43,18 @@ export class EksGaps {
       await this.#afterDeletion.get(`${call.region}/groups/${call.params.get('AutoScalingGroupName')}`)?.();
       return answer;
     }
+    if (call.action === 'eks:ListCapabilities') {
+      const listed = this.#capabilitiesUnder(path);
+      for (const [key, { status }] of listed) if (status === 'DELETING') this.#capabilities.delete(key);
+      return { status: 200, body: JSON.stringify({ capabilities: listed.map(([, capability]) => capability) }) };
+    }
+    if (call.action === 'eks:DeleteCapability') {
+      const capability = this.#capabilities.get(path);
+      if (!capability) return refusal(call, 'ResourceNotFoundException', 404);
+      if (capability.status === 'DELETING') return refusal(call, 'ResourceInUseException', 409);
+      capability.status = 'DELETING';
+      return { status: 200, body: JSON.stringify({ capability }) };
+    }
     if (call.action.startsWith('eks:Describe')) return this.#describe(path, call, next);
     if (call.action.startsWith('eks:Delete')) return this.#delete(path, call, next);
     const answer = await next(call);
@@ -40,6 +62,10 @@ export class EksGaps {
     const isMissing = answer.status === 500 && /^eks:List(Nodegroups|FargateProfiles)$/.test(call.action);
     return isMissing ? refusal(call, 'ResourceNotFoundException', 404) : answer;
   };
+
+  #capabilitiesUnder(path: string) {
+    return [...this.#capabilities].filter(([key]) => key.startsWith(`${path}/`));
+  }
 
   async #describe(path: string, call: Call, next: Parameters<Handler>[1]): Promise<Answer> {
     const deleting = this.#deleting.get(path);
@@ -71,7 +97,8 @@ export class EksGaps {
       if (this.#changes.get(path)?.deletionProtection) return refusal(call, 'InvalidRequestException');
       const { nodegroups } = JSON.parse((await read('/node-groups')).body);
       const { fargateProfileNames } = JSON.parse((await read('/fargate-profiles')).body);
-      if (nodegroups.length + fargateProfileNames.length > 0) return refusal(call, 'ResourceInUseException', 409);
+      const parts = [...nodegroups, ...fargateProfileNames, ...this.#capabilitiesUnder(path)];
+      if (parts.length > 0) return refusal(call, 'ResourceInUseException', 409);
     }
     const conflict = call.action === 'eks:DeleteFargateProfile' ? path.replace(/[^/]+$/, '') : undefined;
     if ([...this.#deleting.keys()].some((other) => other === path || (conflict && other.startsWith(conflict)))) {

@@ -38,6 +38,15 @@ export class MotoGaps {
           .replaceAll('<device>/dev/sda1</device>', '$&<deleteOnTermination>true</deleteOnTermination>');
         return { ...answer, body };
       }
+      // moto deletes a key pair only by its name.
+      case 'ec2:DeleteKeyPair': {
+        const found = await list('DescribeKeyPairs', 'key-pair-id', 'KeyPairId');
+        const KeyName = params.get('KeyName') ?? /<keyName>([^<]+)/.exec(found)?.[1];
+        return KeyName ? ask({ Action: 'DeleteKeyPair', KeyName }) : refusal(call, 'InvalidKeyPair.NotFound');
+      }
+      // moto knows nothing of the N2 roots, and would answer with all the other certificates.
+      case 'acm:ListCertificates':
+        return JSON.parse(call.body.toString()).RootHierarchyTypes ? { status: 200, body: '{}' } : next(call);
       case 'ec2:DeleteSubnet': {
         const users = await list('DescribeNetworkInterfaces', 'subnet-id', 'SubnetId');
         return users.includes('>eni-') ? refusal(call, 'DependencyViolation') : next(call);

@@ -49,6 +49,8 @@ const REST_ACTIONS: [RegExp, string][] = [
   [/^eks GET .*\/fargate-profiles\//, 'DescribeFargateProfile'],
   [/^eks GET .*\/fargate-profiles/, 'ListFargateProfiles'],
   [/^eks DELETE .*\/fargate-profiles\//, 'DeleteFargateProfile'],
+  [/^eks GET \/clusters\/[^/]+\/capabilities/, 'ListCapabilities'],
+  [/^eks DELETE \/clusters\/[^/]+\/capabilities\//, 'DeleteCapability'],
   [/^eks GET \/clusters\/[^/]+$/, 'DescribeCluster'],
   [/^eks GET \/clusters(\?|$)/, 'ListClusters'],
   [/^eks DELETE \/clusters\/[^/]+$/, 'DeleteCluster'],

@@ -1,4 +1,4 @@
-import { ACM, KeyAlgorithm } from '@aws-sdk/client-acm';
+import { ACM, KeyAlgorithm, RootHierarchyType } from '@aws-sdk/client-acm';
 import { tryEach } from '../../batch.ts';
 import type { Account, Service } from '../clients.ts';
 import { unlessGone } from '../errors.ts';
@@ -7,11 +7,18 @@ import { collect } from '../lists.ts';
 
 const SERVICE: Service<ACM> = { Client: ACM, id: 'ACM', iamPrefix: 'acm' };
 
-/** ACM lists only some RSA certificates unless it is asked for the other key types. */
+/**
+ * ACM lists only some RSA certificates unless it is asked for the other key types, and those under its N2 roots only in
+ * a search of their own. ACME certificates are left out, because they cannot be deleted.
+ */
 const listCertificates = (account: Account) =>
-  collect(
-    account.client(SERVICE).paginateListCertificates({ Includes: { keyTypes: Object.values(KeyAlgorithm) } }),
-    (page) => page.CertificateSummaryList,
+  tryEach([{}, { RootHierarchyTypes: Object.values(RootHierarchyType) }], (roots) =>
+    collect(
+      account
+        .client(SERVICE)
+        .paginateListCertificates({ ...roots, Includes: { keyTypes: Object.values(KeyAlgorithm) } }),
+      (page) => page.CertificateSummaryList,
+    ),
   );
 
 /** ACM cannot filter by tag and lists no tags, so this reads the tags of every certificate in the region. */

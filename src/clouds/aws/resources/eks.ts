@@ -1,6 +1,7 @@
 import { type Cluster, EKS, type FargateProfile, type Nodegroup } from '@aws-sdk/client-eks';
 import { tryEach } from '../../batch.ts';
 import type { Account, Service } from '../clients.ts';
+import { DENIED } from '../denied-reads.ts';
 import { unlessGone } from '../errors.ts';
 import { clusterAccount, type ResourceKind } from '../kind.ts';
 import { collect } from '../lists.ts';
@@ -67,6 +68,30 @@ export const fargateProfiles = (clusterName: string): ResourceKind => ({
     })),
   remove: (account, { detail }) =>
     account.client(SERVICE).deleteFargateProfile({ clusterName, fargateProfileName: detail?.name }),
+});
+
+/** Argo CD, ACK or kro, run by EKS. A cluster that has one cannot be deleted. What a capability has created stays. */
+export const capabilities = (clusterName: string): ResourceKind => ({
+  type: 'eks:capability',
+  accounts: clusterAccount,
+  async find(account, { deniedReads }) {
+    // This list has no documented answer for a cluster that does not exist.
+    if (!(await readCluster(account, clusterName))) return [];
+    const pages = account.client(SERVICE).paginateListCapabilities({ clusterName });
+    const listed = await deniedReads.attempt(
+      'eks:ListCapabilities',
+      'capabilities were not looked for. A region that does not offer them always denies this',
+      unlessGone(collect(pages, (page) => page.capabilities)),
+    );
+    return (listed === DENIED ? [] : (listed ?? [])).map(({ arn, capabilityName = '', status }) => ({
+      id: arn,
+      evidence: `a capability of cluster ${clusterName}`,
+      detail: { name: capabilityName },
+      deleting: status === 'DELETING',
+    }));
+  },
+  remove: (account, { detail }) =>
+    account.client(SERVICE).deleteCapability({ clusterName, capabilityName: detail?.name }),
 });
 
 /** EKS deletes a cluster's add-ons, access entries and Pod Identity associations with it. */

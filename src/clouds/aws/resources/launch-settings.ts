@@ -32,5 +32,5 @@ export const keyPairs: ResourceKind = {
       detail: { name: source.KeyName ?? '' },
       source,
     })),
-  remove: ({ ec2 }, { detail }) => ec2.deleteKeyPair({ KeyName: detail?.name }),
+  remove: ({ ec2 }, { id }) => ec2.deleteKeyPair({ KeyPairId: id }),
 };

@@ -1,8 +1,7 @@
 import type { Address, DhcpOptions, InternetGateway, NatGateway, RouteTable, Subnet } from '@aws-sdk/client-ec2';
-import { BlockedError } from '../../../model/errors.ts';
 import { tryEach } from '../../batch.ts';
 import type { Account } from '../clients.ts';
-import { codeOf, unlessGone } from '../errors.ts';
+import { unlessGone } from '../errors.ts';
 import { bothAccounts, idsOf, networkAccount, type ResourceKind } from '../kind.ts';
 import { collect, type Filtered, where } from '../lists.ts';
 import { listVpcs, VPC_TYPE } from '../ownership.ts';
@@ -110,17 +109,14 @@ export const addresses: ResourceKind = {
     search: 'listTagged',
     idOf: ({ AllocationId }) => AllocationId,
     idFilter: 'allocation-id',
-    detailOf: ({ NetworkInterfaceId = '' }) => ({ interface: NetworkInterfaceId }),
+    detailOf: ({ NetworkInterfaceId = '', NetworkBorderGroup = '' }) => ({
+      interface: NetworkInterfaceId,
+      borderGroup: NetworkBorderGroup,
+    }),
   }),
-  async remove({ ec2 }, { id }) {
-    try {
-      await ec2.releaseAddress({ AllocationId: id });
-    } catch (error) {
-      // EC2 also answers AuthFailure while a NAT gateway is releasing the address, so this is retried.
-      // Credentials that really are bad will fail the next listing.
-      throw error instanceof BlockedError && codeOf(error.cause) === 'AuthFailure' ? error.cause : error;
-    }
-  },
+  // Without its border group, EC2 does not find an address in a Local Zone or a Wavelength Zone.
+  remove: ({ ec2 }, { id, detail }) =>
+    ec2.releaseAddress({ AllocationId: id, NetworkBorderGroup: detail?.borderGroup || undefined }),
   holders: async (_, { detail }) => splitIds(detail?.interface).map((id) => `network interface ${id}`),
 };
 

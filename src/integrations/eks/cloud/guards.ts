@@ -28,6 +28,16 @@ function refuseNamesake({ name, region, identity }: EksScope, cluster: Cluster |
   });
 }
 
+/** DeleteCluster does not apply to such a cluster, and resources with its name in their tags are not EKS's. */
+function refuseRegistered({ name, region }: EksScope, cluster: Cluster | undefined): void {
+  if (!cluster?.connectorConfig) return;
+  throw new BlockedError({
+    cause: 'cloud-ownership',
+    message: `EKS does not run the cluster ${name} in ${region}, which is only registered through the EKS Connector`,
+    fix: `Delete it with the tool that made it. To remove the registration: aws eks deregister-cluster --name ${name} --region ${region}`,
+  });
+}
+
 /** Absence from EKS does not show that a cluster is dead: kOps and OpenShift use the same tags. */
 async function refuseRunningInstances({ name, region }: EksScope, context: Context): Promise<void> {
   const running = (await listInstances(context.cluster, tagSearch()))
@@ -44,7 +54,9 @@ async function refuseRunningInstances({ name, region }: EksScope, context: Conte
 /** Throws a `BlockedError` unless the cluster's name, and so its tags, still stand for the planned cluster. */
 export async function confirmCluster(scope: EksScope, context: Context): Promise<void> {
   refuseWrongAccount(scope, context);
-  refuseNamesake(scope, await readCluster(context.cluster, scope.name));
+  const cluster = await readCluster(context.cluster, scope.name);
+  refuseNamesake(scope, cluster);
+  refuseRegistered(scope, cluster);
   if (!scope.identity && !scope.allowRunningInstances) await refuseRunningInstances(scope, context);
 }
 

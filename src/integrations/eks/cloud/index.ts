@@ -23,7 +23,7 @@ const unhandledRule = ({ name, region }: EksScope): UnhandledRule => ({
   handledTypes: [
     ...WORKLOAD_TYPES,
     ...['ec2:key-pair', 'ec2:launch-template', 'ec2:vpc'],
-    ...['eks:cluster', 'eks:fargateprofile', 'eks:nodegroup'],
+    ...['eks:capability', 'eks:cluster', 'eks:fargateprofile', 'eks:nodegroup'],
     ...['eks:access-entry', 'eks:addon', 'eks:podidentityassociation'],
   ],
   reasonFor: (type, tags) =>
@@ -42,7 +42,7 @@ export function createEks(options: AwsOptions = {}): Cleanup {
           region: scope.region,
           ownership: ownershipRule(scope.name),
           stages: stagesOf(scope),
-          optionalReads: ['tag:GetResources'],
+          optionalReads: ['eks:ListCapabilities', 'tag:GetResources'],
           unhandled: unhandledRule(scope),
           verify: confirm,
           confirm,

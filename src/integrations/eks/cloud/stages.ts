@@ -1,7 +1,7 @@
 import { type ResourceKind, type Stage, stage } from '../../../clouds/aws/kind.ts';
 import { sharingCalls } from '../../../clouds/aws/lists.ts';
 import { certificates } from '../../../clouds/aws/resources/certificates.ts';
-import { clusters, fargateProfiles, nodeGroups } from '../../../clouds/aws/resources/eks.ts';
+import { capabilities, clusters, fargateProfiles, nodeGroups } from '../../../clouds/aws/resources/eks.ts';
 import { rulesNamingGroups } from '../../../clouds/aws/resources/group-rules.ts';
 import { classicLoadBalancers, loadBalancers, targetGroups } from '../../../clouds/aws/resources/load-balancers.ts';
 import { clusterRecords } from './dns.ts';
@@ -32,10 +32,11 @@ export function stagesOf(scope: EksScope): Stage[] {
 
   return [
     stage('node-groups', [guarded(scope, managedGroups)]),
+    stage('capabilities', [guarded(scope, capabilities(name))]),
     stage('fargate-profiles', [guarded(scope, profiles)]),
     // EKS deletes the groups of its own node groups, so those are gone by then.
     stage('auto-scaling-groups', [guarded(scope, scalingGroups)], ['node-groups']),
-    stage('cluster', [guarded(scope, clusters(name))], ['fargate-profiles', 'auto-scaling-groups']),
+    stage('cluster', [guarded(scope, clusters(name))], ['capabilities', 'fargate-profiles', 'auto-scaling-groups']),
     // Without the API server, no controller can create anything more.
     stage('instances', [instances], ['cluster']),
     stage('dns-records', [clusterRecords(scope, balancers)], ['cluster']),

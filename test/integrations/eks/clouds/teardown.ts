@@ -60,6 +60,7 @@ export function teardownTests() {
 
   beforeAll(async () => {
     prod = await buildEksFootprint(cloud, 'prod');
+    prod.ids.push(cloud.proxy.gaps.eks.addCapability(prod.scope.identity.arn, 'controllers'));
     neighbour = await buildEksFootprint(cloud, 'prod-2', { site: prod.site });
     network = await buildOwnedNetwork('capi');
     cloud.proxy.reset();
@@ -109,14 +110,15 @@ export function teardownTests() {
 
   it('asks EKS for each deletion once, and sweeps only after the cluster is gone', () => {
     const changes = run.calls.filter(isChange).map(({ action }) => action);
-    expect(changes.slice(0, 5).toSorted()).toEqual([
+    expect(changes.slice(0, 6).toSorted()).toEqual([
       'autoscaling:DeleteAutoScalingGroup',
+      'eks:DeleteCapability',
       'eks:DeleteCluster',
       'eks:DeleteFargateProfile',
       'eks:DeleteFargateProfile',
       'eks:DeleteNodegroup',
     ]);
-    expect(changes.slice(4).filter((action) => action.startsWith('eks:'))).toEqual(['eks:DeleteCluster']);
+    expect(changes.slice(5).filter((action) => action.startsWith('eks:'))).toEqual(['eks:DeleteCluster']);
   });
 
   it('removes a network that Cluster API built for the cluster', async () => {
