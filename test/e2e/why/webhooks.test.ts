@@ -77,6 +77,7 @@ it.concurrent('blames a dead webhook for a finalizer only if it would really be 
     { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } },
     { metadata: { labels: { team: namespace } } },
   );
-  const labelled = { namespaceSelector: { matchLabels: { team: namespace } } };
+  // With the object selector, other tests' diagnoses pass over this webhook without reading their Namespace.
+  const labelled = { ...tier('In'), namespaceSelector: { matchLabels: { team: namespace } } };
   expect((await firstCause(['UPDATE'], labelled)).message).toMatch(/cannot have a finalizer removed/);
 });
