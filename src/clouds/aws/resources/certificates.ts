@@ -21,6 +21,9 @@ const listCertificates = (account: Account) =>
     ),
   );
 
+const readTags = (account: Account, CertificateArn: string | undefined) =>
+  unlessGone(account.client(SERVICE).listTagsForCertificate({ CertificateArn }));
+
 /** ACM cannot filter by tag and lists no tags, so this reads the tags of every certificate in the region. */
 export const certificates: ResourceKind = {
   type: 'acm:certificate',
@@ -28,11 +31,12 @@ export const certificates: ResourceKind = {
   find: async (account, { ownership }) =>
     tryEach(await listCertificates(account), async (summary) => {
       const { CertificateArn, DomainName: name = '' } = summary;
-      const tagging = await unlessGone(account.client(SERVICE).listTagsForCertificate({ CertificateArn }));
+      const tagging = await readTags(account, CertificateArn);
       if (!tagging) return [];
       const source = { ...summary, Tags: tagging.Tags };
       return { id: CertificateArn, evidence: ownership.byTag(source.Tags), detail: { name }, source };
     }),
-  findExisting: async (account) => (await listCertificates(account)).map(({ CertificateArn }) => CertificateArn),
+  // The list may show a certificate for a while after its deletion.
+  findExisting: (account, resources) => tryEach(resources, async ({ id }) => ((await readTags(account, id)) ? id : [])),
   remove: (account, { id }) => account.client(SERVICE).deleteCertificate({ CertificateArn: id }),
 };

@@ -64,6 +64,17 @@ export function apiTests() {
     expect(idsOf(await (await sweepOf('roots')).discover('certificates', []))).toEqual([certificate]);
   });
 
+  it('does not take a deleted certificate that ACM still lists for a survivor', async () => {
+    const CertificateArn = await site.certificate({ 'elbv2.k8s.aws/cluster': 'lagging' });
+    const session = await sweepOf('lagging');
+    const planned = await session.discover('certificates', []);
+    expect(idsOf(await session.survivors('certificates', planned, planned))).toEqual([CertificateArn]);
+    await site.admin.acm.deleteCertificate({ CertificateArn });
+    const body = JSON.stringify({ CertificateSummaryList: [{ CertificateArn }] });
+    cloud.proxy.intercept('acm:ListCertificates', async () => ({ status: 200, body }));
+    expect(await session.survivors('certificates', planned, planned)).toEqual([]);
+  });
+
   it('refuses a cluster that is only registered with EKS', async () => {
     const { scope } = await site.cluster('outside', { connectorConfig: { provider: 'EC2' } });
     await expect(openEks(scope)).rejects.toThrow('only registered through the EKS Connector');
