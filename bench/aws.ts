@@ -1,5 +1,5 @@
 // Tears down the same resources on moto twice, with 100 ms added to every call: side by side, then one call at a time.
-// With `hypershift` or `eks` as its argument, it measures only that teardown.
+// With `hypershift` or `eks` as its argument, it measures only that teardown, and with `leftovers` only that report.
 import assert from 'node:assert/strict';
 import type { AwsOptions } from '../src/clouds/aws/session.ts';
 import type { Cleanup } from '../src/clouds/cleanup.ts';
@@ -10,6 +10,7 @@ import { buildEksFootprint } from '../test/support/aws/eks-footprint.ts';
 import { buildFootprint } from '../test/support/aws/footprint.ts';
 import { standing } from '../test/support/aws/standing.ts';
 import { runCleanup } from '../test/support/run-cleanup.ts';
+import { measureLeftovers } from './aws-leftovers.ts';
 
 interface Teardown {
   create(options: AwsOptions): Cleanup;
@@ -65,9 +66,13 @@ async function measure(label: string, teardown: Teardown, concurrency?: number):
 }
 
 const [, , only] = process.argv;
-for (const name of only ? [only] : Object.keys(TEARDOWNS)) {
+for (const name of only ? [only] : [...Object.keys(TEARDOWNS), 'leftovers']) {
+  if (name === 'leftovers') {
+    await measureLeftovers();
+    continue;
+  }
   const teardown = TEARDOWNS[name];
-  assert(teardown, `the teardowns are ${Object.keys(TEARDOWNS).join(' and ')}`);
+  assert(teardown, `the measurements are ${Object.keys(TEARDOWNS).join(', ')} and leftovers`);
   const sideBySide = await measure(`${name}, side by side`, teardown);
   const ratio = (await measure(`${name}, one call at a time`, teardown, 1)) / sideBySide;
   console.log(`${ratio.toFixed(1)} times faster; at least ${teardown.requiredRatio} is required`);

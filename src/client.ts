@@ -7,6 +7,7 @@ import type { PlanExplanation } from './model/decision.ts';
 import { BlockedError, InputError, UnavailableError, unlessUnknown } from './model/errors.ts';
 import type { Explanation, Question } from './model/explanation.ts';
 import { parseFrom, parseInput } from './model/input.ts';
+import type { LeftoverQuery, LeftoverReport } from './model/leftovers.ts';
 import { maySeePlannerInput } from './model/namespace-globs.ts';
 import { isFinal } from './model/phase.ts';
 import type { ExecutionPlan, Plan } from './model/plan.ts';
@@ -34,6 +35,13 @@ export {
   UnknownRunError,
 } from './model/errors.ts';
 export type { Explanation, Question } from './model/explanation.ts';
+export type {
+  DeadCluster,
+  LeftoverQuery,
+  LeftoverReport,
+  LeftoverResource,
+  UncertainCluster,
+} from './model/leftovers.ts';
 export type { Phase } from './model/phase.ts';
 export type { ClusterInfo, DataLoss, Override, Plan, PlannedCloudResource, PlannedObject } from './model/plan.ts';
 export type { ListedRun, Progress, RunSummary, Status } from './model/receipt.ts';
@@ -211,6 +219,14 @@ export class Winddown {
     const server = await context.server();
     const config = run === undefined ? context.configBesideWorkers(profile) : undefined;
     return server.why(question, await this.#readCallerCluster(config, namespace));
+  }
+
+  /**
+   * What dead clusters have left in a cloud. It only reads, always in this process and with this client's own cloud
+   * credentials. A failed read does not throw, so check the report's `complete`.
+   */
+  async leftovers(query: LeftoverQuery, { signal }: { signal?: AbortSignal } = {}): Promise<LeftoverReport> {
+    return (await import('./client/leftovers.ts')).leftovers(this.#context, query, signal);
   }
 
   async list(options: ListOptions = {}): Promise<RunPage> {

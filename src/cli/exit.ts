@@ -11,6 +11,7 @@ export const EXIT = {
   usage: 2,
   refused: 3,
   blocked: 4,
+  leftovers: 5,
   interrupted: 130,
   terminated: 143,
 } as const;

@@ -6,6 +6,7 @@ import { addDestroyCommands } from './commands/destroy.ts';
 import { addEngineCommand } from './commands/engine.ts';
 import { addHistoryCommands } from './commands/history.ts';
 import { addIntegrationsCommand } from './commands/integrations.ts';
+import { addLeftoversCommand } from './commands/leftovers.ts';
 import { addRunCommands } from './commands/runs.ts';
 import { addSchemaCommand } from './commands/schema.ts';
 import { addServeCommand } from './commands/serve.ts';
@@ -27,6 +28,7 @@ export function createProgram(): Command {
   addDestroyCommands(program);
   addUndoCommand(program);
   addWhyCommand(program);
+  addLeftoversCommand(program);
   addRunCommands(program);
   addSteeringCommands(program);
   addHistoryCommands(program);

@@ -2,13 +2,13 @@ import { InputError } from '../model/errors.ts';
 import { parseInput } from '../model/input.ts';
 import { LeftoverQuery, type LeftoverReport } from '../model/leftovers.ts';
 import { oneOf } from '../model/text.ts';
-import { DESCRIPTORS } from '../targets/list.ts';
+import { DESCRIPTORS } from '../targets/index.ts';
 import type { ClientContext } from './context.ts';
 
 export async function leftovers(
   { env, files }: ClientContext,
   input: LeftoverQuery,
-  signal = new AbortController().signal,
+  signal: AbortSignal = new AbortController().signal,
 ): Promise<LeftoverReport> {
   const query = parseInput(LeftoverQuery, input);
   const searches = DESCRIPTORS.flatMap((descriptor) => descriptor.leftovers ?? []);

@@ -7,6 +7,7 @@ import type { Item } from '../kube/item.ts';
 import type { Env } from '../kube/kubeconfig.ts';
 import type { Reader } from '../kube/reader.ts';
 import type { Kinds } from '../model/kind-aliases.ts';
+import type { LeftoverQuery, LeftoverReport } from '../model/leftovers.ts';
 import type { ClusterInfo, SafetyOption } from '../model/plan.ts';
 import type { Request } from '../model/request.ts';
 import type { Target } from '../model/targets.ts';
@@ -55,6 +56,8 @@ export interface TargetDescriptor<Schema extends SchemaFactory = SchemaFactory, 
   /** The field that holds manifests, if any does. */
   manifestsField?: keyof Parsed & string;
   commandLine: CommandLine;
+  /** Adds a cloud to `winddown leftovers`, with this target's credential flags. */
+  leftovers?: { cloud: string; description: string; examples: string[]; load(): Promise<LeftoverFinder> };
   /** Lets the controller watch its roots. */
   controller?: ControllerSupport<Parsed>;
   /** Lets the environment variables of the tool that it replaces fill in a request. */
@@ -95,6 +98,13 @@ export type ClusterLocator<Parsed> = (
   credentials: CloudCredentials,
   signal: AbortSignal,
 ) => Promise<LocatedCluster>;
+
+/** It only reads. A read that fails after signing in is part of the report. */
+export type LeftoverFinder = (
+  query: LeftoverQuery,
+  credentials: CloudCredentials,
+  signal: AbortSignal,
+) => Promise<LeftoverReport>;
 
 export interface Search {
   /** Empty: everywhere. */

@@ -1,16 +1,16 @@
 import { type Command, Option } from 'commander';
 import { allFlagsOf } from '../../targets/flags.ts';
-import { DESCRIPTORS } from '../../targets/list.ts';
+import { DESCRIPTORS } from '../../targets/index.ts';
 import { EXIT } from '../exit.ts';
 import { type OutputFlags, openClient, withExamples, withOutputFlag } from '../options.ts';
-import { credentialFilesIn, toOption } from '../target-flags.ts';
+import { credentialFilesOf, toOption } from '../target-flags.ts';
 import { print, printJson } from '../terminal.ts';
 
 type Flags = OutputFlags & { region?: string; allRegions?: boolean; olderThan?: string; exitCode?: boolean };
 
 async function report(cloud: string, flags: Flags): Promise<void> {
   const { region, allRegions, olderThan } = flags;
-  const client = await openClient({}, { credentialFiles: credentialFilesIn(flags) });
+  const client = await openClient({}, { credentialFiles: credentialFilesOf(flags) });
   const found = await client.leftovers({ cloud, region, allRegions, olderThan });
   if (flags.output === 'json') printJson(found);
   else print((await import('../render/leftovers.ts')).renderLeftovers(found));

@@ -9,7 +9,7 @@ import { bothAccounts, type Context } from './kind.ts';
 import { collect } from './lists.ts';
 import type { Tags } from './ownership.ts';
 
-const SERVICE: Service<ResourceGroupsTaggingAPI> = {
+export const TAGGING: Service<ResourceGroupsTaggingAPI> = {
   Client: ResourceGroupsTaggingAPI,
   id: 'RESOURCE_GROUPS_TAGGING_API',
   iamPrefix: 'tag',
@@ -61,7 +61,7 @@ const NETWORK_TYPES = [
 const CONSEQUENCE = 'tagged resources of types that winddown does not remove were not looked for';
 
 /** An ARN ends in `TYPE/NAME`, in `TYPE:NAME` or, as for buckets and queues, in the name alone. */
-function parseArn(arn: string): { type: string; name: string } {
+export function parseArn(arn: string): { type: string; name: string } {
   const [, , service = '', , , ...rest] = arn.split(':');
   const [, type, name = ''] = /^(?:([^/:]+)[/:])?(.*)$/.exec(rest.join(':')) ?? [];
   return { type: type ? `${service}:${type}` : service, name };
@@ -75,7 +75,7 @@ async function listTagged(
   const searches: TagSearch[] = ownership.rule.ownerTags.map(({ key, value }) => ({ tags: { [key]: value } }));
   const listing = tryEach([...searches, rule.elsewhere ?? []].flat(), ({ region, tags }) => {
     const TagFilters = Object.entries(tags).map(([Key, value]) => ({ Key, Values: [value] }));
-    const pages = account.client({ ...SERVICE, region }).paginateGetResources({ TagFilters });
+    const pages = account.client({ ...TAGGING, region }).paginateGetResources({ TagFilters });
     return collect(pages, (page) => page.ResourceTagMappingList);
   });
   const mappings = await deniedReads.attempt('tag:GetResources', CONSEQUENCE, listing);

@@ -24,6 +24,12 @@ export const eks: TargetDescriptor<typeof schema> = {
     ...alsoDeleteOverrides(target),
   ],
   usesCloud: true,
+  leftovers: {
+    cloud: 'aws',
+    description: 'List what dead clusters have left in AWS. Needs only read permissions, and no kubeconfig',
+    examples: ['--region us-east-1', '--all-regions --older-than 24h --exit-code'],
+    load: async () => (await import('./leftovers/index.ts')).findLeftovers,
+  },
   commandLine: {
     operand: 'NAME',
     kubectlFlags: ['ignoreNotFound'],

@@ -13,6 +13,7 @@ export interface Listed {
   VpcId: string | undefined;
   dnsName?: string;
   groups?: string[];
+  CreatedTime?: Date;
 }
 type TagReader = (ids: string[]) => Promise<[id: string | undefined, tags: Tags][]>;
 
@@ -56,6 +57,7 @@ function findClassic({ elb }: Account, context: Context, known: CloudResource[])
       VpcId: lb.VPCId,
       dnsName: lb.DNSName,
       groups: lb.SecurityGroups,
+      CreatedTime: lb.CreatedTime,
     })),
   );
   const readTags: TagReader = async (LoadBalancerNames) => {
@@ -72,6 +74,7 @@ function findV2(account: Account, context: Context, known: CloudResource[]): Pro
       VpcId: lb.VpcId,
       dnsName: lb.DNSName,
       groups: lb.SecurityGroups,
+      CreatedTime: lb.CreatedTime,
     })),
   );
   return addEvidence(listing, tagsByArn(account), context, known);

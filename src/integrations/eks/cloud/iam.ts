@@ -17,15 +17,17 @@ import { type Findings, judged, terraformDoubt, withVerdict } from './verdict.ts
 const REGION_UNKNOWN = 'IAM is global, and a cluster with this name in another region may use it';
 
 /** The issuer's URL without its scheme, with which a provider's ARN ends. */
-const issuerOf = (providerArn: string): string => providerArn.slice(providerArn.indexOf('/') + 1);
+export const issuerOf = (providerArn: string): string => providerArn.slice(providerArn.indexOf('/') + 1);
+
+export const isIssuerIn = (region: string, issuer: string): boolean =>
+  [`oidc.eks.${region}.`, `oidc-eks.${region}.`].some((host) => issuer.startsWith(host));
 
 const recordedIssuer = ({ identity }: EksScope): string | undefined => identity?.oidcIssuer?.replace('https://', '');
 
 /** Without a recorded issuer, the provider needs the cluster's tag and an issuer of EKS in this region. */
 export function clusterOidcProvider(scope: EksScope): ResourceKind {
   const issuer = recordedIssuer(scope);
-  const regional = [`oidc.eks.${scope.region}.`, `oidc-eks.${scope.region}.`];
-  const isCandidate = (url: string) => (issuer ? url === issuer : regional.some((host) => url.startsWith(host)));
+  const isCandidate = (url: string) => (issuer ? url === issuer : isIssuerIn(scope.region, url));
   const kind = oidcProviders((arn) => (isCandidate(issuerOf(arn)) ? 'its issuer' : undefined));
   return judged(scope, kind, {
     findings: () => ({ proof: issuer && "it has the cluster's OIDC issuer", outsideStacks: true }),

@@ -1,9 +1,10 @@
 import pMap from 'p-map';
 import { Clients, type KeySource } from '../../../clouds/aws/clients.ts';
 import { Credentials } from '../../../clouds/aws/credentials.ts';
+import { DeniedReads } from '../../../clouds/aws/denied-reads.ts';
+import { Ownership } from '../../../clouds/aws/ownership.ts';
 import { Region } from '../../../clouds/aws/region.ts';
 import { rememberAnswers } from '../../../clouds/aws/remember.ts';
-import { signIn } from '../../../clouds/aws/session.ts';
 import type { CloudAccess } from '../../../clouds/cleanup.ts';
 import { noteCloudSecrets } from '../../../clouds/secrets.ts';
 import { toMs } from '../../../model/duration.ts';
@@ -27,10 +28,13 @@ function firstRegion({ region, allRegions }: LeftoverQuery, env: CloudAccess['en
 
 async function searchRegion(region: string, clients: Clients, keys: KeySource, settings: Settings): Promise<Findings> {
   try {
-    const sweep = { region, ownership: ownershipRule(), stages: [], optionalReads: [] };
-    const context = await signIn(sweep, clients, { cluster: () => keys, vpcOwner: () => undefined });
-    rememberAnswers(context.cluster);
-    return await surveyRegion(context, settings);
+    const account = await clients.account(keys);
+    rememberAnswers(account);
+    const accounts = { cluster: account, network: account, dns: account };
+    const ownership = new Ownership(ownershipRule(), account.ec2);
+    // No read is optional, so each denial is reported.
+    const deniedReads = new DeniedReads([]);
+    return await surveyRegion({ region, ownership, deniedReads, namedByUser: [], ...accounts }, settings);
   } catch (error) {
     return { ...noFindings(), failures: [{ region, message: messageOf(error) }] };
   } finally {
@@ -50,7 +54,9 @@ export const findLeftovers: LeftoverFinder = async (query, { env, files }, signa
   const clients = clientsIn(first);
   try {
     const access = { env, files, readSecret: async () => undefined };
-    const { id, keys, ec2 } = await clients.account(new Credentials({ region: first }, access, clients, signal).cluster());
+    const { id, keys, ec2 } = await clients.account(
+      new Credentials({ region: first }, access, clients, signal).cluster(),
+    );
     // EC2 lists the regions that the account has enabled.
     const regions = query.allRegions
       ? ((await ec2.describeRegions({})).Regions ?? []).map(({ RegionName }) => Region.parse(RegionName)).sort()

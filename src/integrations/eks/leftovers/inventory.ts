@@ -1,5 +1,7 @@
 import type { NetworkInterface, Volume } from '@aws-sdk/client-ec2';
+import { EKS } from '@aws-sdk/client-eks';
 import type { InstanceProfile } from '@aws-sdk/client-iam';
+import type { Account } from '../../../clouds/aws/clients.ts';
 import type { Candidate, Context, ResourceKind } from '../../../clouds/aws/kind.ts';
 import { collect, where } from '../../../clouds/aws/lists.ts';
 import { listVpcs, tagValue, VPC_TYPE } from '../../../clouds/aws/ownership.ts';
@@ -12,9 +14,8 @@ import { keyPairs, launchTemplates } from '../../../clouds/aws/resources/launch-
 import { classicLoadBalancers, loadBalancers, targetGroups } from '../../../clouds/aws/resources/load-balancers.ts';
 import { logGroups } from '../../../clouds/aws/resources/log-groups.ts';
 import { snapshots, volumes } from '../../../clouds/aws/resources/storage.ts';
-import { parseArn, TAGGING } from '../../../clouds/aws/unhandled.ts';
-import { isIssuerIn } from '../cloud/iam.ts';
-import { EXPIRING_TYPES, HANDLED_TYPES } from '../cloud/index.ts';
+import { parseArn, TAGGING, WORKLOAD_TYPES } from '../../../clouds/aws/unhandled.ts';
+import { isIssuerIn, issuerOf } from '../cloud/iam.ts';
 import { claimsOf, tagSearch } from '../cloud/tags.ts';
 import { withSearches } from '../cloud/verdict.ts';
 import { type Item, itemsOf } from './resource.ts';
@@ -22,6 +23,12 @@ import { type Item, itemsOf } from './resource.ts';
 const LOG_PREFIX = '/aws/eks/';
 const INTERFACE_PREFIX = 'Amazon EKS ';
 const profilePrefix = (region: string): string => `/karpenter/${region}/`;
+
+/** With `all`, EKS also lists the clusters that run elsewhere and are registered with it. */
+export function listClusterNames(account: Account): Promise<string[]> {
+  const eks = account.client({ Client: EKS, id: 'EKS', iamPrefix: 'eks' });
+  return collect(eks.paginateListClusters({ include: ['all'] }), (page) => page.clusters);
+}
 
 type Search = Pick<ResourceKind, 'type' | 'find'>;
 
@@ -53,7 +60,13 @@ export const searchesIn = (region: string): Search[] => [
   ...[classicLoadBalancers, loadBalancers, targetGroups, certificates, securityGroups, interfaces, vpcs],
   ...[volumes(() => undefined), snapshots(() => undefined), logGroups(LOG_PREFIX)],
   regionalProfiles,
-  oidcProviders((arn) => (isIssuerIn(region, arn.slice(arn.indexOf('/') + 1)) ? 'its issuer' : undefined)),
+  oidcProviders((arn) => (isIssuerIn(region, issuerOf(arn)) ? 'its issuer' : undefined)),
+];
+
+/** The tagging API lists a resource for a while after its deletion. These are searched for above, or expire. */
+const IGNORED_TYPES = [
+  ...WORKLOAD_TYPES,
+  ...['acm:certificate', 'ec2:key-pair', 'ec2:launch-template', 'ec2:vpc', 'ec2:fleet', 'ec2:spot-instances-request'],
 ];
 
 /** The tagged resources of all other types. One listing serves every cluster. */
@@ -63,7 +76,7 @@ export async function listOtherTypes({ cluster, region }: Context): Promise<Item
     const { type } = parseArn(id);
     // The ARNs of global services have no region. Nor has a bucket's, but only its own region lists it.
     const isRegional = id.split(':')[3] === region || type === 's3';
-    const isCovered = [...HANDLED_TYPES, ...EXPIRING_TYPES].includes(type);
+    const isCovered = IGNORED_TYPES.includes(type) || type.startsWith('eks:');
     return isRegional && !isCovered ? itemsOf(type, [{ id, evidence: undefined, source: { Tags } }]) : [];
   });
 }

@@ -22,7 +22,8 @@ const TOOL_TAGS: [tool: string, key: RegExp][] = [
   ['Cluster API', /^sigs\.k8s\.io\/cluster-api-provider-aws\//],
 ];
 
-const idsOfType = (items: Item[], type: string): string[] => items.flatMap((item) => (item.type === type ? item.id : []));
+const idsOfType = (items: Item[], type: string): string[] =>
+  items.flatMap((item) => (item.type === type ? item.id : []));
 
 const sentence = (lead: string, ids: string[]): string[] => (ids.length > 0 ? [`${lead}: ${someOf(ids)}`] : []);
 
@@ -49,7 +50,10 @@ function signsInListing(name: string, items: Item[], nodes: Item[], live: string
     }),
     ...(wasEks
       ? []
-      : sentence('it owns a VPC, as does a cluster whose control plane is hosted elsewhere', idsOfType(items, VPC_TYPE))),
+      : sentence(
+          'it owns a VPC, as does a cluster whose control plane is hosted elsewhere',
+          idsOfType(items, VPC_TYPE),
+        )),
     ...(ClusterName.safeParse(name).success ? [] : ['EKS allows no such name, so another tool made it']),
   ];
 }
@@ -72,7 +76,9 @@ async function signsOfUse(name: string, items: Item[], { cluster }: Context): Pr
   ]);
   const attached = interfaces.filter(({ Status, TagSet }) => Status === 'in-use' && claimsFor(name, TagSet).length > 0);
   return [
-    ...sentence('instances use its security groups', [...new Set(users.filter(isUp).flatMap((u) => u.InstanceId ?? []))]),
+    ...sentence('instances use its security groups', [
+      ...new Set(users.filter(isUp).flatMap((u) => u.InstanceId ?? [])),
+    ]),
     ...sentence(
       'network interfaces with its tag are in use',
       attached.flatMap(({ NetworkInterfaceId }) => NetworkInterfaceId ?? []),

@@ -13,7 +13,11 @@ import { describeItem, type Item, itemsOf } from './resource.ts';
 const NO_STAGE = 'winddown does not delete this resource';
 
 /** What the teardown's own searches say, so that the report cannot disagree with the command that it suggests. */
-async function sweep(scope: EksScope, context: Context, wanted = (_: ResourceKind) => true): Promise<Map<string, Item>> {
+async function sweep(
+  scope: EksScope,
+  context: Context,
+  wanted = (_: ResourceKind) => true,
+): Promise<Map<string, Item>> {
   const kinds = stagesOf(scope).flatMap((stage) => stage.kinds.filter(wanted));
   const found = await tryEach(kinds, async ({ type, find }) =>
     itemsOf(
@@ -39,7 +43,9 @@ export async function rehearse(name: string, items: Item[], regional: Context, c
   const isOthers = ({ type, source, staysBecause }: Item) =>
     staysBecause &&
     (type === instanceProfiles([]).type || claimsFor(name, source?.Tags).some(({ relation }) => relation === 'shared'));
-  const all = new Map([...items, ...[...plain.values()].filter((item) => !isOthers(item))].map((i) => [cloudKey(i), i]));
+  const all = new Map(
+    [...items, ...[...plain.values()].filter((item) => !isOthers(item))].map((i) => [cloudKey(i), i]),
+  );
   const flags = new Set<string>();
   const resources = [...all].map(([key, item]): LeftoverResource => {
     const resource = describeItem(item, item.evidence ?? '');
