@@ -42,7 +42,8 @@ function serveResources(proxy: FaultProxy): string[] {
   function serveEc2(action: string, set: string, type: string, items: Generated[], fieldsOf: (id: string) => object) {
     for (const item of items)
       tagged.push({ ResourceARN: `arn:aws:ec2:${REGION}:${ACCOUNT}:${type}/${item.id}`, Tags: tagsOf(item) });
-    const isTagSearch = (call: Call) => call.action === `ec2:${action}` && call.params.get('Filter.1.Name') === 'tag-key';
+    const isTagSearch = (call: Call) =>
+      call.action === `ec2:${action}` && call.params.get('Filter.1.Name') === 'tag-key';
     proxy.intercept(isTagSearch, async ({ params }) => {
       const [some, nextToken] = page(items, params.get('NextToken'), 1000);
       const item = some.map((each) => ({
@@ -68,19 +69,28 @@ function serveResources(proxy: FaultProxy): string[] {
 
   const all = [
     serveEc2('DescribeVolumes', 'volumeSet', 'volume', generate('vol-', 20), (volumeId) => ({
-      volumeId, size: 20, status: 'available', createTime: CREATED,
+      volumeId,
+      size: 20,
+      status: 'available',
+      createTime: CREATED,
     })),
     serveEc2('DescribeSnapshots', 'snapshotSet', 'snapshot', generate('snap-', 10), (snapshotId) => ({
-      snapshotId, volumeSize: 20, startTime: CREATED,
+      snapshotId,
+      volumeSize: 20,
+      startTime: CREATED,
     })),
     serveEc2('DescribeNetworkInterfaces', 'networkInterfaceSet', 'network-interface', generate('eni-', 8), (id) => ({
-      networkInterfaceId: id, status: 'available',
+      networkInterfaceId: id,
+      status: 'available',
     })),
     serveEc2('DescribeSecurityGroups', 'securityGroupInfo', 'security-group', generate('sg-', 6), (groupId) => ({
-      groupId, groupName: `k8s-${groupId}`,
+      groupId,
+      groupName: `k8s-${groupId}`,
     })),
     serveElb('LoadBalancers', generate(`${elb}:loadbalancer/net/web/`, 3), (LoadBalancerArn) => ({
-      LoadBalancerArn, DNSName: `${LoadBalancerArn.split('/').at(-1)}.elb.test`, CreatedTime: CREATED,
+      LoadBalancerArn,
+      DNSName: `${LoadBalancerArn.split('/').at(-1)}.elb.test`,
+      CreatedTime: CREATED,
     })),
     serveElb('TargetGroups', generate(`${elb}:targetgroup/web/`, 3), (TargetGroupArn) => ({ TargetGroupArn })),
   ].flat();
