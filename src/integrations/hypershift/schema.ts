@@ -30,9 +30,12 @@ export function schema() {
   // Each cloud checks its own settings further, because most of them may also come from the HostedCluster.
   const text = z.string().min(1).max(2048).optional();
   const flag = z.boolean().optional();
+  const region = text.describe(
+    'The region, if the HostedCluster is gone. Default: us-east-1 on AWS, us-south on PowerVS',
+  );
 
   const aws = {
-    region: text,
+    region,
     baseDomain: text,
     baseDomainPrefix: text,
     preserveIam: flag,
@@ -43,7 +46,7 @@ export function schema() {
   };
   const azure = { location: text, dnsZoneRgName: text, resourceGroupName: text, preserveResourceGroup: flag };
   const powervs = {
-    region: text,
+    region,
     baseDomain: text,
     resourceGroup: text,
     zone: text,
