@@ -2,7 +2,7 @@ import type { RunState } from '../model/run.ts';
 import { attributesOf, firstOf } from './events.ts';
 import type { Event } from './format.ts';
 
-type Deciders = Pick<RunState, 'approvedBy' | 'cancelledBy'>;
+export type Deciders = Pick<RunState, 'approvedBy' | 'cancelledBy'>;
 
 /** Who approved and who cancelled, as far as one execution's events go. The memo does not say. */
 export function decidersIn(events: Event[], initial: RunState): Deciders {

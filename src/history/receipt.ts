@@ -4,7 +4,7 @@ import type { ExecutionPlan } from '../model/plan.ts';
 import { RunSummary, type Status } from '../model/receipt.ts';
 import { DESTROY_WORKFLOW, type PlanHead, type RunState, type StoredValue, VERIFY_STEP_ID } from '../model/run.ts';
 import { toStatus } from '../model/views.ts';
-import { decidersIn } from './deciders.ts';
+import { type Deciders, decidersIn } from './deciders.ts';
 import { attributesOf, firstOf } from './events.ts';
 import type { Event, RunExport } from './format.ts';
 import { recordSteps } from './step-entries.ts';
@@ -29,9 +29,12 @@ function lastState({ executions }: RunExport): RunState {
   const events = executions.at(-1)?.events ?? [];
   const result = firstOf(attributesOf(events.at(-1), 'workflowExecutionCompleted')?.result);
   const initial = executions.map(({ events: [first] }) => initialState(first)).at(-1) as RunState;
-  if (result) return result;
+  // The first release kept no deciders in its state, so they are read from the events of every execution.
+  let deciders: Deciders = {};
+  for (const each of executions) deciders = decidersIn(each.events, { ...deciders, ...initialState(each.events[0]) });
+  if (result) return { ...deciders, ...result };
 
-  const state: RunState = structuredClone({ ...initial, ...decidersIn(events, initial) });
+  const state: RunState = structuredClone({ ...initial, ...deciders });
   for (const event of events) {
     state.summary =
       attributesOf(event, 'workflowPropertiesModified')?.upsertedMemo?.fields?.summary?.json ?? state.summary;
