@@ -14,11 +14,29 @@ const THREAD = new URL(`./credential-thread${extname(import.meta.url)}`, import.
 /** A `credential_process` may prompt for input that never comes. */
 const THREAD_TIMEOUT_S = 60;
 
+/** The SDK gives one reason for a missing profile, a missing key, a key in capitals and a file in UTF-16. */
+const PROFILE_FORM =
+  'The file must be in UTF-8, and have aws_access_key_id and aws_secret_access_key in lower case, or another source of keys';
+
+/** No key has spaces or quotes in it, but `echo` adds a line end, and the Go SDK allows quotes in a profile. */
+const bare = (value: string): string => value.trim().replace(/^(["'])(.*)\1$/, '$2');
+
+const bareKeys = (keys: Keys): Keys => ({
+  ...keys,
+  accessKeyId: bare(keys.accessKeyId),
+  secretAccessKey: bare(keys.secretAccessKey),
+  sessionToken: keys.sessionToken && bare(keys.sessionToken),
+});
+
 const nonEmpty = z.string().min(1);
 const StsKeys = z.object({ AccessKeyId: nonEmpty, SecretAccessKey: nonEmpty, SessionToken: nonEmpty });
 
 function keysOf(keys: z.infer<typeof StsKeys>): Keys {
-  return { accessKeyId: keys.AccessKeyId, secretAccessKey: keys.SecretAccessKey, sessionToken: keys.SessionToken };
+  return bareKeys({
+    accessKeyId: keys.AccessKeyId,
+    secretAccessKey: keys.SecretAccessKey,
+    sessionToken: keys.SessionToken,
+  });
 }
 
 export interface CredentialSettings {
@@ -90,14 +108,15 @@ export class Credentials {
     const timeout = AbortSignal.timeout(THREAD_TIMEOUT_S * 1000);
     try {
       const [keys] = await once(thread, 'message', { signal: AbortSignal.any([this.#signal, timeout]) });
-      return keys;
+      return bareKeys(keys);
     } catch (error) {
       this.#signal.throwIfAborted();
       // A failed credential_process is reported with its command line and output, which may hold secrets.
       const reason = timeout.aborted
         ? `no answer in ${THREAD_TIMEOUT_S}s`
         : messageOf(error).replace(/Command failed.*/s, 'credential_process failed');
-      throw credentialsBlocked(`No AWS credentials could be loaded from ${where}: ${reason}`);
+      const form = mode === 'profile' && !timeout.aborted ? ` (${PROFILE_FORM}.)` : '';
+      throw credentialsBlocked(`No AWS credentials could be loaded from ${where}: ${reason}${form}`);
     } finally {
       await thread.terminate();
     }
@@ -121,7 +140,7 @@ export class Credentials {
     if (!data) throw credentialsBlocked(`${where} does not exist`);
     const need = (key: string) => {
       if (!data[key]) throw credentialsBlocked(`${where} has no ${key}`);
-      return data[key];
+      return bare(data[key]);
     };
     return {
       accessKeyId: need('aws_access_key_id'),

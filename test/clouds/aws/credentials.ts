@@ -30,6 +30,17 @@ export function credentialTests() {
     expect(signers('iam:GetRole')).not.toContain('testing');
   });
 
+  it('ignores quotes and spaces around a key', async () => {
+    await open(scope, { files: { 'aws-creds': cloud.file('quoted', profile('default', '"quoted"')) } });
+    const Credentials = { AccessKeyId: ' padded ', SecretAccessKey: 's', SessionToken: 't' };
+    const files = { 'sts-creds': cloud.file('padded.json', JSON.stringify({ Credentials })) };
+    await open({ ...scope, roleArn }, { files });
+    const secret = { aws_access_key_id: 'echoed\n', aws_secret_access_key: 's\n', aws_session_token: 't\n' };
+    await open({ ...scope, roleArn, secretCreds: 'aws' }, { readSecret: async () => secret });
+    expect(signers('sts:GetCallerIdentity')[0]).toBe('quoted');
+    expect(signers('sts:AssumeRole')).toEqual(['padded', 'echoed']);
+  });
+
   it("takes profiles and endpoints from the run's environment, never from the worker's", async () => {
     onTestFinished(() => vi.unstubAllEnvs());
     vi.stubEnv('AWS_ACCESS_KEY_ID', 'worker');
@@ -53,6 +64,7 @@ export function credentialTests() {
 
   it('names what is wrong with a source, without quoting it or trying another', async () => {
     const broken = cloud.file('broken', 'hunter2');
+    const utf16 = cloud.file('utf16', Buffer.from(`\ufeff${profile('default', 'a')}`, 'utf16le'));
     const readSecret = async () => ({ aws_access_key_id: 'a', aws_secret_access_key: 'hunter2' });
     const cases = [
       [{ roleArn }, { files: { 'aws-creds': broken } }, 'cannot be combined'],
@@ -60,6 +72,7 @@ export function credentialTests() {
       [{ secretCreds: 'aws' }, {}, '--secret-creds needs --role-arn'],
       [{}, { files: { 'aws-creds': `${broken}.missing` } }, 'ENOENT'],
       [{}, { files: { 'aws-creds': broken } }, 'could be loaded from --aws-creds'],
+      [{}, { files: { 'aws-creds': utf16 } }, 'must be in UTF-8'],
       [{ roleArn }, { files: { 'sts-creds': broken } }, 'must be JSON'],
       [{ roleArn, secretCreds: 'aws' }, {}, 'clusters/aws does not exist'],
       [{ roleArn, secretCreds: 'aws' }, { readSecret }, 'has no aws_session_token'],
