@@ -27,8 +27,9 @@ refuse() {
 [ -n "$INPUT_EXPECT_PLAN" ] || fail 'expect-plan is empty. Give the digest of a plan, or leave the input out'
 [[ $INPUT_ARGS =~ [^[:space:]] ]] || fail 'args must name a target, such as: namespace preview-42'
 
-# xargs splits at spaces and honours quotes, but expands nothing.
-xargs printf '%s\0' <<<"$INPUT_ARGS" >"$folder/args" || fail 'args cannot be split into words'
+# xargs splits at spaces and honours quotes, but expands nothing. It would keep a CR or a shell's line continuation in a word.
+lines=${INPUT_ARGS//$'\r\n'/$'\n'}
+xargs printf '%s\0' <<<"${lines//$'\\\n'/}" >"$folder/args" || fail 'args cannot be split into words'
 args=(${INPUT_REASON:+"--reason=$INPUT_REASON"})
 while IFS= read -r -d '' word; do args+=("$word"); done <"$folder/args"
 
