@@ -3,7 +3,7 @@ import type { Item } from '../kube/item.ts';
 import type { Kube } from '../kube/kube.ts';
 import { toMs } from '../model/duration.ts';
 import { InputError } from '../model/errors.ts';
-import type { ClusterQuestion, Explanation } from '../model/explanation.ts';
+import { type ClusterQuestion, type Explanation, TOO_LONG } from '../model/explanation.ts';
 import type { ClusterInfo } from '../model/plan.ts';
 import { describe, type ObjectName, type Ref } from '../model/ref.ts';
 import { count } from '../model/text.ts';
@@ -16,7 +16,6 @@ import { hazardsIn } from './hazards.ts';
 import { explainAll } from './index.ts';
 import { overdueHolds } from './overdue-holds.ts';
 
-const TOO_LONG = '5m';
 const MOST_EXPLAINED = 50;
 const MOST_OF_A_RUN = 5;
 
@@ -66,12 +65,12 @@ async function explainObject(kube: Kube, ref: string, scope: string, options: Di
 async function explainCluster(
   kube: Kube,
   namespace: string,
-  olderThanMs: number,
+  olderThan: string,
   options: DiagnosisOptions,
 ): Promise<Explanation> {
   const context = await DiagnosisContext.open(kube, options);
   const { reader } = context;
-  const before = Date.now() - olderThanMs;
+  const before = Date.now() - toMs(olderThan);
   const types = reader.deletableTypes.filter((type) => type.namespaced || !namespace);
   const lists = await Promise.all(types.map((type) => reader.tryList(type, { namespace })));
   const all = lists.flatMap((items) => items ?? []);
@@ -91,7 +90,7 @@ async function explainCluster(
   blockers.push(...overdue.map(({ blocker }) => blocker));
   if (blockers.length === 0 && hazards.length > 0)
     notes.push(
-      'Nothing that could be listed has been terminating that long, but the problems above may block the next deletion.',
+      `Nothing that could be listed has been terminating for ${olderThan} or longer, but the problems above may block the next deletion.`,
     );
   const objects = [...stuck, ...overdue.map(({ item }) => item)].map((item) => sighting(item, item));
   return { objects, blockers: [...blockers, ...hazards], notes, unread: reader.unread };
@@ -126,5 +125,5 @@ export async function answerQuestion(
   if (awaited) return explainAwaited(kube, awaited, options);
   return object
     ? explainObject(kube, object, namespace ?? cluster.namespace, options)
-    : explainCluster(kube, namespace ?? '', toMs(olderThan), options);
+    : explainCluster(kube, namespace ?? '', olderThan, options);
 }

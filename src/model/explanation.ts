@@ -8,6 +8,9 @@ import { NamespaceName, ObjectName } from './ref.ts';
 import { ProfileName } from './request.ts';
 import { ObjectRef } from './targets.ts';
 
+/** How long an object must have been terminating to count as stuck, unless the question says otherwise. */
+export const TOO_LONG = '5m';
+
 /** What `why` is asked about: one object, one run, or else all that has been terminating too long. */
 export const Question = z
   .strictObject({

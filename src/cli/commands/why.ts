@@ -54,7 +54,7 @@ export function addWhyCommand(program: Command): void {
       const integrations = (await readUserIntegrations(flags.integration)).map(({ integration }) => integration);
       const explanation = await (await openClient(flags)).why({ ...question, profile: flags.profile, integrations });
       if (flags.output === 'json') printJson(explanation);
-      else print(renderExplanation(explanation));
+      else print(renderExplanation(explanation, flags.olderThan));
     });
   withExamples(
     command,

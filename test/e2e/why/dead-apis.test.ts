@@ -76,7 +76,7 @@ it('lists all that has been terminating too long, and explains each once', async
   await stuck(configMap('default', 'outside'), 'test', cluster);
   await cluster.remove(namespaceOf(namespace));
 
-  expect((await user.run(['why', '-A'])).stdout).toMatch(/^Nothing.* has been terminating that long/);
+  expect((await user.run(['why', '-A'])).stdout).toMatch(/^Nothing.* has been terminating for 5m or longer/);
   const { json } = await user.run(['why', '-A', '--older-than', '0s', '-o', 'json']);
   expect(json.objects.map(({ name }) => name).sort()).toEqual(['inside', 'outside', namespace]);
   expect(json.blockers.map(({ cause }) => cause)).toEqual(['namespace-contents', 'finalizer']);
