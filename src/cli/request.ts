@@ -77,11 +77,19 @@ function checkFlagsApply(type: string, given: RequestFlags): void {
   }
 }
 
+/** No object would have such a name, so the run would succeed and leave the intended ones behind. */
+function refuseMistypedName(word: string): void {
+  if (word.includes('*')) throw new InputError(`"${word}" is a pattern, which needs --each, as in: KIND 'pr-*' --each`);
+  if (word !== word.trim()) throw new InputError(`${JSON.stringify(word)} starts or ends with a space or a line end`);
+}
+
 async function wordsTarget([first = '', ...names]: string[], flags: RequestFlags): Promise<RawTarget> {
   const { subcommand } = flags;
   if (subcommand) return { type: first, ...subcommand.fields, ...(await fieldsFrom(subcommand.flags, flags)) };
+  for (const word of [first, ...names]) refuseMistypedName(word);
   if (NAMED_TARGETS.includes(first)) {
-    if (names.length !== 1) throw new InputError(`${first} takes one name`);
+    if (names.length !== 1)
+      throw new InputError(`${first} takes one name: ${first} ${findDescriptor(first)?.commandLine.operand}`);
     return { type: first, name: names[0] };
   }
   const slashed = first.includes('/');

@@ -96,6 +96,8 @@ function refuseOtherFiles(document: Mapping, file: string, source: string, expla
       `${source}: this is a kustomization, not a manifest. Give its folder with -k, or pipe kubectl kustomize to -f -`,
     );
   }
+  if (!kind && isMapping(document.target) && document.target.type)
+    throw new InputError(`${source}: this is a request, not a manifest. Give it with --request`);
   const explanation = kind ? undefined : explain?.(document, file);
   if (explanation) throw new InputError(`${source}: ${explanation}`);
 }

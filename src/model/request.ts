@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Duration, toMs } from './duration.ts';
+import { Duration, GracePeriod, toMs } from './duration.ts';
 import { UserIntegrations } from './integration.ts';
 import { MARKER_FAMILIES } from './markers.ts';
 import type { Target } from './targets.ts';
@@ -89,7 +89,7 @@ export const RequestOptions = z.strictObject({
   autoApprove: z.boolean().default(false),
   expectPlan: z.string().min(1).optional().describe('Approves the plan with this digest, and refuses any other'),
   hold: Duration.optional(),
-  gracePeriod: Duration.optional().describe(
+  gracePeriod: GracePeriod.optional().describe(
     `How long each wait may take before the run is blocked. Default: ${DEFAULT_GRACE_PERIOD}, or that of the run that is joined`,
   ),
   giveUpAfter: z

@@ -30,6 +30,7 @@ function hintAt(text: string, position: number): string {
   const near = text.slice(Math.max(position - 200, 0), position + 200);
   if (/:\u00a0|^ *\u00a0/m.test(near)) return '. There is a no-break space nearby: replace it with a plain one';
   if (/\{\{/.test(near)) return '. If this is a template, render it first';
+  if (/^\s*\/\//m.test(near)) return '. JSON has no comments: remove the line that starts with //';
   return /^```/m.test(near) ? ". Remove Markdown's code fence" : '';
 }
 

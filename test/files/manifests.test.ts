@@ -60,6 +60,8 @@ it.each([
   ],
   [yaml('a-').replace('name', 'generateName'), 'generateName does not say which object'],
   [`// exported\n${JSON.stringify(object('a'))}`, 'app.yaml:1: JSON has no comments'],
+  ['target: { type: namespace, name: a }', 'app.yaml:1: this is a request, not a manifest. Give it with --request'],
+  [`// exported\n${JSON.stringify(object('a'), null, 2)}`, 'JSON has no comments'],
   ['just words', 'app.yaml:1: not a Kubernetes object'],
 ])('rejects %j', (text, message) => {
   expect(() => read(text)).toThrow(message);

@@ -96,7 +96,10 @@ describe.concurrent('--each', () => {
   it.for([
     [['ns', '--each'], 'needs labels or a name pattern'],
     [['ns', '-l', 'a=b', '--older-than', '7d'], '--older-than needs --each'],
-    [['ns', '-l', 'a=b', '--each', '--older-than', '7'], '--older-than: needs a unit'],
+    [['ns', '-l', 'a=b', '--each', '--older-than', '7'], '--older-than: needs a unit, such as 30s, 10m, 24h or 7d\n'],
+    [['ns', '-l', 'a=b', '--each', '--older-than', '1w'], '24h or 7d'],
+    [['ns', 'pr-*'], '"pr-*" is a pattern, which needs --each'],
+    [['configmap/pr-*'], '"configmap/pr-*" is a pattern, which needs --each'],
     [['ns', '-l', 'a=b', '--each', '--keep-history'], '--keep-history is only for'],
     [['-l', 'a=b', '--each'], '--each takes a KIND'],
   ])('rejects %j', async ([args, message]) => {

@@ -42,6 +42,8 @@ describe.concurrent('bad input gets one message, and nothing changes', () => {
       file('raw.yaml', GOOD.replace(namespace, '$NS')),
       /raw\.yaml:1: "\$NS" is not a namespace/,
     ],
+    ['a target without its name', ['cluster-contents'], 'takes one name: cluster-contents CONTEXT'],
+    ['a name from a file with CRLF', ['cm', 'settings\r', '-n', namespace], 'ends with a space or a line end'],
     ['an empty -n', ['cm/settings', '-n', ''], '-n "" is not a namespace name'],
     ['a missing context', [...target, '--context', 'prod'], 'context "prod" is not in'],
     [
