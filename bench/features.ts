@@ -5,7 +5,7 @@ import type { Request } from '../src/client.ts';
 import { eventually } from '../test/support/cluster.ts';
 import { freePorts } from '../test/support/servers.ts';
 import { configMap, type Lab, median, printTable, randomName, seconds, shown, times } from './lab.ts';
-import { SAMPLES } from './options.ts';
+import { isJobWanted, SAMPLES } from './options.ts';
 import { CRDS, WORKLOADS } from './workloads.ts';
 
 const SIZES = [100, 1000];
@@ -57,17 +57,17 @@ export async function targets(lab: Lab): Promise<void> {
     const header = ['Target', '`plan`, CLI', ...Object.keys(ways).map((way) => `\`destroy\`, ${way}`)];
     const row = printTable(`Median seconds for ${SIZES.join(' / ')} objects`, header);
 
-    for (const [name, install] of Object.entries(WORKLOADS)) {
+    for (const [name, install] of Object.entries(WORKLOADS).filter(([name]) => isJobWanted(name))) {
       const cells: string[][] = header.slice(1).map(() => []);
       for (const size of SIZES) {
         const plans: number[] = [];
         for (const [at, destroy] of Object.values(ways).entries()) {
           const checks: (() => Promise<void>)[] = [];
           const took = await medianOf(async () => {
-            const { target, objects } = await install(lab, await lab.cluster.namespace('bench'), size);
-            if (at === 0) plans.push(await seconds(() => lab.winddown('plan', '--request', asFile({ target }))));
-            checks.push(() => lab.assertGone(objects));
-            return () => destroy({ target, autoApprove: true });
+            const { objects, ...request } = await install(lab, await lab.cluster.namespace('bench'), size);
+            if (at === 0) plans.push(await seconds(() => lab.winddown('plan', '--request', asFile(request))));
+            checks.push(() => lab.assertLeft(objects, request.target.type === 'undo' ? objects.length : 0));
+            return () => destroy({ ...request, autoApprove: true });
           });
           await Promise.all(checks.map((check) => check()));
           cells[at + 1].push(shown(took));

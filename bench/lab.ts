@@ -84,10 +84,12 @@ export async function openLab(prepare?: ControlPlaneOptions['prepare']) {
       await lab.exec(helm, 'install', 'app', chart, '-n', namespace, '--qps', '5000', '--burst-limit', '5000');
     },
 
-    async assertGone([first, ...rest]: KubeObject[]) {
+    assertGone: (objects: KubeObject[]): Promise<void> => lab.assertLeft(objects, 0),
+
+    async assertLeft([first, ...rest]: KubeObject[], count: number) {
       const wanted = new Set([first, ...rest].map(({ metadata }) => metadata.name));
       const left = await cluster.list(first.apiVersion, first.kind, first.metadata.namespace);
-      assert.equal(left.filter(({ metadata }) => wanted.has(metadata.name)).length, 0, 'objects are left');
+      assert.equal(left.filter(({ metadata }) => wanted.has(metadata.name)).length, count, 'objects that are there');
     },
 
     async close() {

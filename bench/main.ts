@@ -9,6 +9,7 @@ import { PEER_JOBS, peers } from './peers.ts';
 import { REMOTE_JOBS, remote } from './remote.ts';
 import { blocked, huge, planning, runs, waiting } from './scale.ts';
 import { undo, undoMemory } from './undo.ts';
+import { WORKLOADS } from './workloads.ts';
 
 const SUITES: Record<string, (lab: Lab) => Promise<void>> = {
   peers,
@@ -35,7 +36,7 @@ const asked = SUITE_NAMES.length > 0 ? SUITE_NAMES : ['remote', 'remote-small', 
 const names = asked.includes('all') ? Object.keys(SUITES) : asked;
 const unknown = names.find((name) => !(name in SUITES));
 if (unknown) throw new Error(`There is no suite "${unknown}". Suites: ${Object.keys(SUITES).join(', ')}, all`);
-checkJobs([...REMOTE_JOBS, ...PEER_JOBS].map(({ id }) => id));
+checkJobs([...REMOTE_JOBS, ...PEER_JOBS].map(({ id }) => id).concat(Object.keys(WORKLOADS)));
 
 for (const name of names) {
   const crowd = CROWDS[name];

@@ -1,14 +1,11 @@
 // One workload for each target. No operator runs, so those that have one are taken over.
 import type { Request } from '../src/client.ts';
+import * as build from '../test/support/builders.ts';
 import type { KubeObject } from '../test/support/cluster.ts';
 import { configMap, type Lab, randomName, times } from './lab.ts';
 
-/** Installs about `size` objects. `objects` are those of them, all of one kind, that must be gone afterwards. */
-type Workload = (
-  lab: Lab,
-  namespace: string,
-  size: number,
-) => Promise<{ target: Request['target']; objects: KubeObject[] }>;
+/** Installs about `size` objects. `objects` are those of them, all of one kind, that must be gone afterwards, or back after an undo. */
+type Workload = (lab: Lab, namespace: string, size: number) => Promise<Request & { objects: KubeObject[] }>;
 
 const KYMA = 'operator.kyma-project.io';
 const APP_MESH = 'appmesh.k8s.aws';
@@ -124,5 +121,35 @@ export const WORKLOADS: Record<string, Workload> = {
     const labels = { 'hypershift.openshift.io/auto-created-for-infra': namespace };
     const objects = await many(lab, size, 'v1', 'Secret', { namespace, labels });
     return { objects, target: { type: 'hypershift', platform: 'none', namespace, name: 'hosted' } };
+  },
+
+  /** A CRD is gone only once its instances are. */
+  async 'operator and instances'(lab, namespace, size) {
+    const group = `${randomName()}.example.com`;
+    const crd = await lab.cluster.installCrd({ group, kind: 'Widget', versions: ['v1'] });
+    const parts = await lab.createAll(build.operatorParts(group, namespace));
+    await many(lab, size, `${group}/v1`, 'Widget', { namespace: await lab.cluster.namespace('bench') });
+    const listed = [crd, ...parts].map(({ apiVersion, kind, metadata: { name } }) => ({ apiVersion, kind, name }));
+    return { objects: [crd], target: { type: 'manifests', namespace, objects: listed }, deleteInstances: true };
+  },
+
+  async 'sequence of 5 steps'(lab, namespace, size) {
+    const labels = times(5, (at) => `step-${at}`);
+    const parts = await Promise.all(
+      labels.map((app) => many(lab, size / 5, 'v1', 'ConfigMap', { namespace, labels: { app } })),
+    );
+    const steps = labels.map((app) => ({ target: { type: 'selector', namespace, selector: `app=${app}` } }));
+    return { objects: parts.flat(), target: { type: 'sequence', steps } };
+  },
+
+  async undo(lab, namespace, size) {
+    const { objects, target } = await WORKLOADS.selector(lab, namespace, size);
+    const { run } = await (await lab.client.destroy({ target, undoFor: '1h', autoApprove: true })).wait();
+    return { objects, target: { type: 'undo', run } };
+  },
+
+  async 'cluster-contents'(lab, namespace, size) {
+    const objects = await lab.createAll(times(size, () => build.pod(randomName(), { namespace })));
+    return { objects, target: { type: 'cluster-contents', name: 'test' } };
   },
 };
