@@ -55,6 +55,10 @@ export const dataLossOf = ({ dataLoss = [] }: Pick<Plan, 'dataLoss'>): [kind: st
 export const overrideTitle = ({ flag, steps }: Override): string =>
   steps ? `${flag} (${steps.length === 1 ? 'step' : 'steps'} ${steps.join(', ')})` : flag;
 
+/** No object outlives its cluster, so a plan that deletes the cluster must not call one kept. */
+export const keptTitleOf = ({ cluster }: Plan): string =>
+  cluster.isTarget ? 'Left alone until they go with the cluster' : 'Kept';
+
 /** Such as `12 objects to delete in 3 waves, 1 kept`. */
 export function totalsOf(plan: Plan): string {
   const { objects, cloud } = plan;
@@ -74,7 +78,9 @@ export function totalsOf(plan: Plan): string {
     ...(losses.length > 0 ? [`${losses.length} with data loss`] : []),
     ...(plan.overrides.length > 0 ? [count(plan.overrides.length, 'safety override')] : []),
     ...(held > 0 ? [`${held} held`] : []),
-    ...(kept.length > held ? [`${kept.length - held} kept`] : []),
+    ...(kept.length > held
+      ? [`${kept.length - held} ${plan.cluster.isTarget ? 'to go with the cluster' : 'kept'}`]
+      : []),
   ];
   return totals.join(', ');
 }

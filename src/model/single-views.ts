@@ -7,6 +7,7 @@ import { dataLossIn, overridesOf } from './plan-hazards.ts';
 import type { Status } from './receipt.ts';
 import { reasonAfterRun } from './receipt-hints.ts';
 import type { RunState } from './run.ts';
+import type { Step } from './steps.ts';
 
 const SHOWN_FIELDS = PlannedObject.keyof().options;
 
@@ -20,10 +21,17 @@ export function toPlannedObject(entry: PlannedObject): PlannedObject {
 export const outcomeOf = ({ held }: PlannedObject, mark: string | undefined, { approved }: RunState): Outcome =>
   held && approved && mark === MARK.kept ? 'held' : toOutcome(mark);
 
+const doesNothing = (step: Step, { objects }: ExecutionPlan): boolean =>
+  step.type === 'release' &&
+  !!step.onlyIfKept &&
+  objects.some(({ uid, action }) => uid === step.object.uid && action !== 'keep');
+
 export function toSinglePlan(executionPlan: ExecutionPlan): Plan {
   const { digest, cluster, target, absent, cloud, unread, notes } = executionPlan;
   const objects = executionPlan.objects.map(toPlannedObject);
-  const steps = executionPlan.steps.map(({ type, summary }) => ({ type, summary }));
+  const steps = executionPlan.steps
+    .filter((step) => !doesNothing(step, executionPlan))
+    .map(({ type, summary }) => ({ type, summary }));
   const { reason } = executionPlan.request;
   const hazards = { overrides: overridesOf(executionPlan), dataLoss: dataLossIn(objects, cloud) };
   return { digest, cluster, target, reason, ...hazards, objects, absent, cloud, unread, notes, steps };

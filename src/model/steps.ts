@@ -108,6 +108,8 @@ export const Step = z.discriminatedUnion('type', [
     record: z.object({ format: z.string(), input: z.json() }).optional(),
     /** The record is also written when the run is blocked, is cancelled or gives up. */
     always: z.boolean().optional(),
+    /** It does nothing unless `object` is kept, which a re-plan may still decide. */
+    onlyIfKept: z.boolean().optional(),
   }),
   /** A step of an undo: restores its tier's objects, mends owners and policies, or ends the undo period. */
   z.object({ ...common, type: z.literal('undo'), does: z.enum(['restore', 'mend', 'discard']) }),

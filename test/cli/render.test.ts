@@ -51,6 +51,19 @@ it('gives each of five objects a line', () => {
   ]);
 });
 
+it('calls nothing kept in a plan that deletes the cluster', () => {
+  const plan = { ...small, cluster: { ...small.cluster, isTarget: true } };
+  const title = 'Left alone until they go with the cluster';
+  expect(text(renderPlan(plan)).slice(-4)).toEqual([
+    title,
+    '  PersistentVolumeClaim  shop/data  marked helm.sh/resource-policy: keep',
+    '',
+    `4 objects to delete in 2 waves, 1 with data loss, 1 to go with the cluster. Digest ${small.digest}`,
+  ]);
+  expect(text(renderMarkdown(plan))).toContain(`### ${title}`);
+  expect(text(renderMermaid(plan))).toContain(`  kept["${title}<br/>PersistentVolumeClaim shop/data"]:::survivor`);
+});
+
 it('fits 5,000 objects on a screen, and still names every claim that goes', () => {
   const contents = [
     ...times(300, (at) => app(`app-${at}`, 6)),

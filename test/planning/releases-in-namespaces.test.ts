@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { encodeRelease } from '../../src/integrations/helm/release.ts';
+import { toPlan } from '../../src/model/views.ts';
 import { offlineCluster } from '../../src/planning/offline/objects.ts';
 import { planOffline } from '../../src/planning/offline/plan.ts';
 import { initialOutcomes, makePlan } from '../../src/planning/plan.ts';
@@ -65,6 +66,17 @@ it.for(Object.entries(TARGETS))('uninstalls the releases of a Namespace given by
 it.for([TARGETS.namespace, TARGETS.names])('asks about the objects outside a named Namespace', async (target) => {
   expect(await causesOf(plan(target, cluster, {}))).toEqual(['outside-namespace']);
   expect(actionOf(await plan(target, cluster, { keep: ['clusterrole/shop'] }), role)).toBe('keep');
+});
+
+it.for([
+  [{}, [], []],
+  [{ keepHistory: true }, [], ['Mark the release as uninstalled']],
+  [{}, [`secret/${shop.metadata.name}`], ['Mark the release as uninstalled, if its record is kept']],
+])('shows the last change of status only for a record that stays: %j, keeping %j', async ([options, keep, last]) => {
+  const planned = await plan({ type: 'helm', name: 'shop', namespace: 'a', ...options }, cluster, { keep });
+  const shown = toPlan(planned).steps.flatMap(({ type, summary }) => (type === 'release' ? summary : []));
+  expect(shown).toEqual(['Mark the release as uninstalling', ...last]);
+  expect(planned.steps.map(({ id }) => id)).toContain('helm:uninstalled');
 });
 
 it('does not ask about objects that were named too, or are in another Namespace that goes', async () => {

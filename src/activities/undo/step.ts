@@ -136,7 +136,7 @@ const mend: Pass = async (work) => {
   return waitingFor(unbound, 'to be bound again', 'The events of its claim show why it is not bound.');
 };
 
-const discard: Pass = async ({ context, archive, target }) => {
+const discard: Pass = async ({ context, archive, target, notes }) => {
   const { kube, environment, call, marks } = context;
   const undo = target.scheduled && (await runThatNeeds(environment, call.run, archive.run));
   if (undo) return { what: `run ${undo} to end`, fix: `winddown status ${undo}` };
@@ -168,6 +168,7 @@ const discard: Pass = async ({ context, archive, target }) => {
     });
   }
   await archive.erase();
+  notes.push(`The saved objects were erased, so run ${archive.run} can no longer be undone.`);
   return undefined;
 };
 

@@ -2,6 +2,7 @@ import type { Plan, PlannedObject } from '../../model/plan.ts';
 import {
   dataLossOf,
   inStep,
+  keptTitleOf,
   overrideTitle,
   plannedSteps,
   reasonOf,
@@ -75,7 +76,7 @@ export function renderMarkdown(plan: Plan): Line[] {
       'Also',
       steps.filter(({ type }) => isDescribedInPlan(type)).map(({ summary }) => summary),
     ),
-    ...table('Kept', ['Kind', 'Name', 'Why'], kept),
+    ...table(keptTitleOf(plan), ['Kind', 'Name', 'Why'], kept),
     ...table(
       'Already absent',
       ['Kind', 'Name'],

@@ -1,5 +1,5 @@
 import type { Plan, PlannedObject } from '../../model/plan.ts';
-import { overrideTitle, wavesOf } from '../../model/plan-wording.ts';
+import { keptTitleOf, overrideTitle, wavesOf } from '../../model/plan-wording.ts';
 import { shortName } from '../../model/ref.ts';
 import type { Line } from '../terminal.ts';
 import { byKind, FEW } from './groups.ts';
@@ -34,7 +34,7 @@ export function renderMermaid(plan: Plan): Line[] {
     ),
     ...waves.slice(1).map(([wave], at): Line => [`  wave${waves[at]?.[0]} --> wave${wave}`]),
     ...(cloud.length > 0 ? [node('cloud', 'Cloud', cloud)] : []),
-    ...(kept.length > 0 ? [node('kept', 'Kept', entriesOf(kept), 'survivor')] : []),
+    ...(kept.length > 0 ? [node('kept', keptTitleOf(plan), entriesOf(kept), 'survivor')] : []),
     ['  classDef dataLoss stroke:#c00,stroke-width:3px'],
     ['  classDef survivor stroke:#080,stroke-dasharray:4'],
   ];

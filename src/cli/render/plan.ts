@@ -1,5 +1,5 @@
 import type { Plan, PlannedObject } from '../../model/plan.ts';
-import { inStep, reasonOf, totalsOf, wavesOf } from '../../model/plan-wording.ts';
+import { inStep, keptTitleOf, reasonOf, totalsOf, wavesOf } from '../../model/plan-wording.ts';
 import { kindKey, shortName } from '../../model/ref.ts';
 import { isDescribedInPlan } from '../../model/step-types.ts';
 import { unreadName } from '../../model/text.ts';
@@ -81,7 +81,7 @@ export function renderPlan(plan: Plan, { wide = false } = {}): Line[] {
     ),
     ...section([['bold', 'yellow'], 'Could not be listed, so dependents there are not shown'], unreadKinds),
     ...section(
-      [['bold', 'green'], 'Kept'],
+      [['bold', 'green'], keptTitleOf(plan)],
       table(
         rows(kept, fewKept).map((row) => row.slice(1)),
         '  ',

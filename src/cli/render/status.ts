@@ -103,7 +103,7 @@ export function renderStatus(status: Status, withObjects = true): Line[] {
     ...renderBlockers(blockers),
     ...notes.map((note): Line => ['  ', ['yellow', 'note: '], note]),
     ...(phase === 'awaiting-approval' ? [[`winddown plan ${run} shows the plan. To approve it:`]] : []),
-    ...(next || nothing ? [[next ?? 'There was nothing to delete.']] : []),
+    ...(next || nothing ? [[next ?? 'There was nothing to delete in the cluster.']] : []),
   ];
 }
 

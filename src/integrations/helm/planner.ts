@@ -128,14 +128,17 @@ export async function uninstallSteps(
   const hooks = schedule.flatMap((event) => event.hooks);
   await refuseRunningHooks(reader, hooks, objects);
   const ifKept = keepHistory ? '' : ', if its record is kept';
+  const lastStatuses = [
+    ...supersedeSteps(records, ifKept),
+    statusStep(record, 'uninstalled', TIER.records - 1, `Mark the release as uninstalled${ifKept}`),
+  ];
   const { status } = release.info;
   return {
     members: earlierHooks(schedule),
     steps: [
       ...hookSteps(record, schedule, reader.catalog),
       statusStep(record, 'uninstalling', TIER.preDeleteHooks + 1, 'Mark the release as uninstalling'),
-      ...supersedeSteps(records, ifKept),
-      statusStep(record, 'uninstalled', TIER.records - 1, `Mark the release as uninstalled${ifKept}`),
+      ...lastStatuses.map((step) => ({ ...step, onlyIfKept: true })),
     ],
     notes: status.startsWith('pending-') ? [`The release is ${status}: Helm may still be working on it.`] : [],
   };

@@ -45,7 +45,7 @@ export function holdStorage(context: PlanContext, entries: Entry[]): Entry[] {
   };
   const positions = new Set(entries.flatMap((entry, at) => (isToHold(entry) ? at : [])));
   if (positions.size === 0) return entries;
-  const reason = `held for ${request.undoFor} after the run, and then deleted`;
+  const reason = `stays for ${request.undoFor} after the run, and is then deleted`;
   const objects = entries.map((entry, at): Entry => {
     if (!positions.has(at)) return { ...entry, after: entry.after?.filter((earlier) => !positions.has(earlier)) };
     const dataLoss = previous.get(entry.uid)?.dataLoss ?? entry.dataLoss;
