@@ -65,18 +65,17 @@ export async function confirm(
   { target, offersUndo }: { target: { type: string }; offersUndo: boolean },
 ): Promise<'yes' | 'no' | 'undo'> {
   tell(...renderPlan(plan), []);
-  const takesUndo = offersUndo && !isUndo(target) && !plan.cluster.isTarget;
   const question: Line = [
     `${actionOf(plan, target)} on `,
     ...clustersOf(plan).flatMap(
       ({ name, server }, at): Line => [at > 0 ? ' and ' : '', ['bold', name], ` (${server})`],
     ),
-    `? [y/N] (d for details${takesUndo ? `, u to allow an undo for ${DEFAULT_UNDO_FOR}` : ''})`,
+    `? [y/N] (d for details${offersUndo ? `, u to allow an undo for ${DEFAULT_UNDO_FOR}` : ''})`,
   ];
   return withPrompt(keyboard, signal, async (ask) => {
     for (;;) {
       const answer = await ask(question);
-      if (takesUndo && /^u(ndo)?$/i.test(answer)) return 'undo';
+      if (offersUndo && /^u(ndo)?$/i.test(answer)) return 'undo';
       if (!/^d(etails?)?$/i.test(answer)) return isYes(answer) ? 'yes' : 'no';
       tell([], ...renderPlan(plan, { wide: true }), []);
     }

@@ -15,7 +15,7 @@ import type { PlanLimits } from '../model/policy.ts';
 import { DEFAULT_GRACE_PERIOD, type Request } from '../model/request.ts';
 import { TIER } from '../model/steps.ts';
 import { describeTarget, kindAliasesIn } from '../targets/identity.ts';
-import { overridesOfTarget, typesWhere } from '../targets/index.ts';
+import { checkUndoFor, overridesOfTarget, typesWhere } from '../targets/index.ts';
 import { assemble, checkObjectLimit, draftEntries } from './assemble.ts';
 import { planCleanups } from './cleanups.ts';
 import type { Facts } from './context.ts';
@@ -82,6 +82,7 @@ async function planWith(reader: Reader, request: Request, planning: Planning): P
   // The plan stores them, so that a re-plan on any worker works with the same knowledge.
   const integrations = added.length > 0 ? added : undefined;
   const knowledge = knowledgeOf({ integrations });
+  checkUndoFor(request);
   checkUninstallFlags(request);
   const keepFlags = resolveKeepFlags(request.keep, reader.catalog, true);
   const [scope, admission] = await Promise.all([

@@ -8,7 +8,7 @@ import type { Request } from '../model/request.ts';
 import type { ClusterIdentity } from '../model/run.ts';
 import type { Target } from '../model/targets.ts';
 import type { LocatedCluster } from './descriptor.ts';
-import { descriptorOf } from './index.ts';
+import { checkUndoFor, descriptorOf } from './index.ts';
 
 export type CloudCluster = LocatedCluster & { info: ClusterInfo };
 
@@ -36,9 +36,10 @@ export function firstLocateCluster(target: Target, credentials: CloudCredentials
 export const identityOf = ({ info }: CloudCluster): ClusterIdentity => ({ cluster: info, kinds: {} });
 
 /** Throws InputError for an option that would seem to choose or to save such a cluster, and cannot. */
-export function checkCloudClusterOptions({ target, profile = DEFAULT_PROFILE, undoFor }: Request): void {
+export function checkCloudClusterOptions(request: Request): void {
+  const { target, profile = DEFAULT_PROFILE } = request;
   if (!isCloudCluster(target)) return;
   if (profile !== DEFAULT_PROFILE)
     throw badField('profile', `does not go with ${target.type}, whose cluster is found through a cloud profile`);
-  if (undoFor) throw badField('undoFor', 'the deletion of a cluster cannot be undone');
+  checkUndoFor(request);
 }

@@ -41,6 +41,8 @@ export interface TargetDescriptor<Schema extends SchemaFactory = SchemaFactory, 
   usesCloud: boolean;
   /** Whether it acts in every namespace, so that only an API token for all of them may use it. Default: no. */
   reachesWholeCluster?: boolean;
+  /** Why a run of it cannot be undone, as the error for `undoFor` says it. Default: it can be. */
+  noUndoBecause?: string;
   /** Whether its scope is the same whatever flags `replay --with` adds. Default: no. */
   hasFixedScope?: boolean;
   /** Whether it is about one object, so that a request may pin that object's UID. Default: no. */
@@ -79,7 +81,7 @@ export interface TargetReads {
 /** As much of a descriptor as a target needs that has no words on the command line, and perhaps no planner. */
 export type TargetNaming<Parsed> = Pick<
   TargetDescriptor<SchemaFactory, Parsed>,
-  'type' | 'identify' | 'describe' | 'kindAliases'
+  'type' | 'identify' | 'describe' | 'kindAliases' | 'noUndoBecause'
 > &
   Partial<Pick<TargetDescriptor<SchemaFactory, Parsed>, 'loadPlanner'>>;
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { InputError } from '../model/errors.ts';
+import { badField, InputError } from '../model/errors.ts';
 import type { SafetyOption } from '../model/plan.ts';
 import type { Request } from '../model/request.ts';
 import type { Target } from '../model/targets.ts';
@@ -40,6 +40,12 @@ export const overridesOfTarget = (target: Target, request: Request): SafetyOptio
   ...noHooksOverride(target),
   ...(descriptorOf(target).overrides?.(target, request) ?? []),
 ];
+
+/** Throws InputError if the request asks for an undo that its own target cannot give. */
+export function checkUndoFor({ target, undoFor }: Request): void {
+  const { noUndoBecause } = descriptorOf(target);
+  if (undoFor && noUndoBecause) throw badField('undoFor', noUndoBecause);
+}
 
 export const typesWhere = (test: (descriptor: AnyDescriptor) => unknown): string[] =>
   DESCRIPTORS.filter(test).map(({ type }) => type);

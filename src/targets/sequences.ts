@@ -8,7 +8,7 @@ import { clustersOfUndo } from '../model/undo.ts';
 import type { EachTarget } from '../planning/targets/each/schema.ts';
 import type { RequestStep, SequenceTarget } from '../planning/targets/sequence/schema.ts';
 import { isCloudCluster } from './cloud-cluster.ts';
-import { findDescriptor } from './index.ts';
+import { descriptorOf, findDescriptor } from './index.ts';
 
 export type ListedStep = { step: string; stage: number } & (
   | { waitMs: number }
@@ -58,6 +58,15 @@ export function standInOf(target: Target): Target | undefined {
   const { kinds, namespace, options } = target as EachTarget;
   const type = kinds.find((kind) => findDescriptor(kind)?.loadFinder);
   return type ? { ...options, type, namespace } : undefined;
+}
+
+/** Whether the request may have `undoFor`, which a sequence and `each` pass on to all their steps. */
+export function canBeUndone(whole: Request): boolean {
+  const targets = [
+    standInOf(whole.target) ?? whole.target,
+    ...listRequests(whole).map(({ request }) => request.target),
+  ];
+  return targets.every((target) => !descriptorOf(target).noUndoBecause);
 }
 
 /** Changes the target of every step that has one. */

@@ -16,6 +16,7 @@ import { throwIfAny } from '../../planning/limits/enforce.ts';
 import { refusePlaces } from '../../planning/limits/token-policy.ts';
 import { AccessReviews, checkWrites, refuseDenied } from '../../planning/preflight/permissions.ts';
 import { describeTarget, identify } from '../../targets/identity.ts';
+import { checkUndoFor } from '../../targets/index.ts';
 import { sortedSet } from '../../targets/parts.ts';
 import { reachCluster } from '../runtime/cluster-access.ts';
 import type { Environment } from '../runtime/environment.ts';
@@ -36,12 +37,9 @@ export const nothingSaved = (run: string): InputError =>
     `nothing is saved for run ${run}: it had no --undo-for or changed nothing, or its undo period has ended`,
   );
 
-export function checkUndoRequest(
-  { undoFor, cleanups }: Request,
-  { only, discard, scheduled, clusters }: UndoTarget,
-): void {
-  if (undoFor) throw badField('undoFor', 'does not apply to an undo');
-  if (cleanups.length > 0) throw badField('cleanups', 'do not apply to an undo');
+export function checkUndoRequest(request: Request, { only, discard, scheduled, clusters }: UndoTarget): void {
+  checkUndoFor(request);
+  if (request.cleanups.length > 0) throw badField('cleanups', 'do not apply to an undo');
   if (only && discard) throw badField('only', 'a run is discarded as a whole');
   if (scheduled && (!discard || clusters))
     throw badField('scheduled', 'can only be used with discard, and on one cluster');

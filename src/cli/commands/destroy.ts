@@ -6,6 +6,7 @@ import { lockOfRun } from '../../model/run-name.ts';
 import { DEFAULT_UNDO_FOR } from '../../model/undo.ts';
 import { DESCRIPTORS } from '../../targets/index.ts';
 import type { Request } from '../../targets/request.ts';
+import { canBeUndone } from '../../targets/sequences.ts';
 import { confirm, openKeyboard } from '../confirm.ts';
 import { checkDetachOutlivesJob } from '../detach.ts';
 import type { EventPrinter } from '../events.ts';
@@ -125,7 +126,8 @@ export async function runRequest(
     while (keyboard && status.phase === 'awaiting-approval') {
       const shown = await run.plan();
       // Choosing an undo starts another run, which is not possible with a key or when joining someone else's run.
-      const offersUndo = !request.undoFor && !process.env.WINDDOWN_UNDO_FOR && !request.key && !run.joined;
+      const offersUndo =
+        canBeUndone(request) && !request.undoFor && !process.env.WINDDOWN_UNDO_FOR && !request.key && !run.joined;
       const answer =
         shown && (await confirm(shown, keyboard, stopper.terminated, { target: request.target, offersUndo }));
       if (answer === 'undo' && (await run.cancelUnlessBegun())) {

@@ -24,6 +24,7 @@ export const eks: TargetDescriptor<typeof schema> = {
     ...alsoDeleteOverrides(target),
   ],
   usesCloud: true,
+  noUndoBecause: 'the deletion of a cluster cannot be undone',
   leftovers: {
     cloud: 'aws',
     description: 'List what dead clusters have left in AWS. Needs only read permissions, and no kubeconfig',

@@ -2,10 +2,12 @@ import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { Winddown } from '../../../src/client.ts';
 import { SYSTEM_NAMESPACES } from '../../../src/model/namespace-globs.ts';
 import { describe } from '../../../src/model/ref.ts';
+import { quote } from '../../../src/model/text.ts';
 import { app, loadBalancer } from '../../planning/cluster-contents/objects.ts';
 import * as make from '../../support/builders.ts';
 import { eventually, ownCluster } from '../../support/e2e.ts';
-import { Sandbox } from '../../support/sandbox.ts';
+import { BIN, Sandbox } from '../../support/sandbox.ts';
+import { inTerminal } from '../../support/terminal.ts';
 import { killStarted, startApi, yamlFile } from '../service/support.ts';
 import { buildCloudCluster, installCrds, SERVICE_FINALIZER } from './cloud-cluster.ts';
 
@@ -54,6 +56,18 @@ it('changes nothing for another name, a marked cluster, or a tenant', async () =
   const KUBECONFIG = own.cluster.kubeconfigFor({ token: await own.cluster.serviceAccountToken('shop', 'tenant') });
   const tenant = await destroy('test', { KUBECONFIG }, '--allow-unread', '-o', 'json');
   expect(tenant.json).toMatchObject({ phase: 'refused', blockers: [{ cause: 'permission' }] });
+  expect(await liveAmong(cloud.going)).toHaveLength(cloud.going.length);
+});
+
+it('offers no undo at the prompt, and takes the answer u for a no', async () => {
+  const command = [process.execPath, BIN, 'destroy', target.type, target.name].map(quote).join(' ');
+  const terminal = inTerminal(`exec ${command}`, own.user.env);
+  await terminal.shows('[y/N] (d for details) ');
+
+  terminal.type('u\r');
+
+  expect(await terminal.code).toBe(1);
+  expect(terminal.screen()).toContain('Cancelled. Nothing was changed.');
   expect(await liveAmong(cloud.going)).toHaveLength(cloud.going.length);
 });
 

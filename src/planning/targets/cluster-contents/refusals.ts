@@ -12,11 +12,6 @@ import type { TargetContext } from '../scope.ts';
 const NAMESPACE = { group: '', kind: 'Namespace' };
 
 export function checkOptions(request: Request): void {
-  if (request.undoFor)
-    throw badField(
-      'undoFor',
-      'a cluster that is about to go cannot hold disks for an undo, so they would be left behind',
-    );
   if (request.cascade === 'orphan') throw badField('cascade', 'orphan would leave the cluster running');
   for (const field of ['keepInstances', 'deleteInstances', 'deleteCrds'] as const)
     if (request[field]) throw badField(field, `${flagName(field)} is for uninstalling an operator, not for a cluster`);

@@ -10,6 +10,7 @@ export const clusterContents: TargetDescriptor<typeof schema> = {
   describe: ({ name }) => `contents of cluster ${name}`,
   usesCloud: false,
   reachesWholeCluster: true,
+  noUndoBecause: 'a cluster that is about to go cannot hold disks for an undo, so they would be left behind',
   // What goes and what is spared is decided once for each object, and only the safety rules can change that.
   reads: () => ({ labels: [], annotations: [], specs: false }),
   commandLine: { operand: 'CONTEXT' },

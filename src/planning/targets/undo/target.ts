@@ -9,6 +9,7 @@ export const undo: TargetNaming<UndoTarget> = {
     spansClusters: !!clusters,
     options: { only, discard, clusters },
   }),
+  noUndoBecause: 'does not apply to an undo',
   describe({ run, only, discard, scheduled }) {
     if (scheduled) return `end of the undo period of ${run}`;
     return discard ? `discarding the undo of ${run}` : `undo of ${only ? `${only.join(', ')} in ` : ''}${run}`;
