@@ -29,7 +29,8 @@ refuse() {
 
 # xargs splits at spaces and honours quotes, but expands nothing. It would keep a CR or a shell's line continuation in a word.
 lines=${INPUT_ARGS//$'\r\n'/$'\n'}
-xargs printf '%s\0' <<<"${lines//$'\\\n'/}" >"$folder/args" || fail 'args cannot be split into words'
+lines=${lines//$'\\\n'/}
+xargs printf '%s\0' <<<"${lines//$'\r'/ }" >"$folder/args" || fail 'args cannot be split into words'
 args=(${INPUT_REASON:+"--reason=$INPUT_REASON"})
 while IFS= read -r -d '' word; do args+=("$word"); done <"$folder/args"
 

@@ -31,7 +31,7 @@ const labels = { app: 'shop' };
 async function shop(metadata = {}) {
   const namespace = await cluster.namespace();
   const map = await configMap(namespace, { labels, ...metadata });
-  return { namespace, map, args: `configmap \\\n  -l 'app in (shop, other)'\r\n  -n ${namespace}` };
+  return { namespace, map, args: `configmap \\\n  -l 'app in (shop, other)'\r\n  -n ${namespace}\r` };
 }
 
 it('plans by default, and destroys with that digest only while the plan is the same', async () => {
