@@ -35,7 +35,7 @@ export function refuseStranding(context: PlanContext, decisions: Decisions): Rul
     {
       cause: 'instances',
       about: [...operators, ...items],
-      message: `removing the operator ${describeSome(operators)} would strand ${count(items.length, 'object')}: ${describeSome(items, MOST_LISTED)}`,
+      message: `removing the operator ${describeSome(operators)} would leave ${count(items.length, 'object')} without an operator: ${describeSome(items, MOST_LISTED)}`,
       fix: choicesFor(context, decisions, items),
     },
   ];
