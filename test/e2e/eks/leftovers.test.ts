@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import readPolicy from '../../../docs/clouds/eks-read-policy.json' with { type: 'json' };
@@ -10,6 +11,7 @@ import { isChange } from '../../support/aws/fault-proxy.ts';
 import { actionsOf } from '../../support/aws/harness.ts';
 import { createZone } from '../../support/aws/parts.ts';
 import { listAsTagged } from '../../support/aws/tag-listing.ts';
+import { user as withEngine } from '../../support/e2e.ts';
 import { BIN, Sandbox } from '../../support/sandbox.ts';
 
 const ALLOWED = [...actionsOf(readPolicy), ...actionsOf(leftoversPolicy), 'sts:GetCallerIdentity'];
@@ -201,6 +203,7 @@ describe('the command', () => {
     const { code, stdout } = await command('--region', REGION, '--aws-creds', creds, '--exit-code');
     expectOnlyDocumentedReads();
     expect(code).toBe(5);
+    expect(existsSync(user.env.WINDDOWN_HOME), 'the folder of an engine').toBe(false);
     expect(stdout).toContain('\\u009b2J\\u202e');
     expect(stdout).not.toMatch(/[\u009b\u202e]/);
     expect(stdout).toContain(`Would stay: ${gone.terraformGroup}: Terraform seems to manage it`);
@@ -212,7 +215,9 @@ describe('the command', () => {
     expect(idsDeletedBy(undefined).sort()).toEqual([...staying, QUEUE].sort());
 
     const paste = (line: string) =>
-      promisify(execFile)('sh', ['-c', `winddown() { node "$0" "$@"; }; ${line} --yes`, BIN], { env: user.env });
+      promisify(execFile)('sh', ['-c', `winddown() { node "$0" "$@"; }; ${line} --yes`, BIN], {
+        env: { ...withEngine.env, ...aws.env },
+      });
     const remaining = async () => (await site.standing([...Object.values(gone), ...ofNamesake])).sort();
     const [plain, withData] = stdout.match(/winddown destroy eks gone .*/g);
     await paste(plain);

@@ -60,8 +60,11 @@ export function claimsOf(tags: Tags = []): Claim[] {
   return [...inKeys, ...inValues];
 }
 
-export const claimsFor = (cluster: string, tags: Tags): Claim[] =>
-  claimsOf(tags).filter((claim) => claim.cluster === cluster);
+export function claimsFor(cluster: string, tags: Tags): Claim[] {
+  // A report asks this of every resource for every cluster, and most resources are some other cluster's.
+  const isMentioned = tags?.some(({ Key = '', Value }) => Value === cluster || Key.endsWith(cluster));
+  return isMentioned ? claimsOf(tags).filter((claim) => claim.cluster === cluster) : [];
+}
 
 const otherClusters = (cluster: string, tags: Tags): string[] => [
   ...new Set(claimsOf(tags).flatMap((claim) => (claim.cluster === cluster ? [] : claim.cluster))),

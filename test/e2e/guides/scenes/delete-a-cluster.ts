@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { REGION, startAws } from '../../../support/aws/cloud.ts';
 import { EksSite, owned } from '../../../support/aws/eks-parts.ts';
+import { listAsTagged } from '../../../support/aws/tag-listing.ts';
 import * as make from '../../../support/builders.ts';
 import type { Cluster } from '../../../support/cluster.ts';
 import { ownCluster } from '../../../support/e2e.ts';
@@ -52,4 +53,9 @@ export async function follow({ run, env, useKubeconfig }: Guide, { onTestFinishe
   await run('winddown destroy eks demo');
   expect(await cluster.exists(service)).toBe(false);
   expect(await site.standing([...ofDemo, retained, site.vpcId])).toEqual([retained, site.vpcId]);
+
+  const { id, targetGroup } = await site.balancer({ 'elbv2.k8s.aws/cluster': 'old' });
+  listAsTagged(aws);
+  await run('winddown leftovers aws');
+  expect(await site.standing([retained, id, targetGroup])).toHaveLength(3);
 }
