@@ -63,6 +63,8 @@ export interface CleanupSession {
   stages: CleanupStage[];
   /** Its resources represent actions. They run last, once everything else is gone, and are not listed again. */
   action?: boolean;
+  /** Makes a stage's changes other than deletions. It is called each time that a run enters the stage. */
+  begin?(stage: string): Promise<void>;
   /**
    * Lists afresh what the target owns in one stage, including what is still being deleted; changes nothing.
    * An empty answer ends the stage. `known` is all that the run has seen so far, in any stage, for resources

@@ -68,6 +68,7 @@ export function withWatchdog(name: string, cleanup: Cleanup, silenceMs: number):
       const { account, stages, action } = session;
       return {
         ...{ account, stages, action },
+        begin: (stage) => watch(`beginning ${stage}`, async () => session.begin?.(stage)),
         discover: (stage, known) => watch(`listing ${stage}`, () => session.discover(stage, known)),
         survivors: (stage, resources, known) =>
           watch(`confirming ${stage}`, async () => session.survivors?.(stage, resources, known) ?? []),

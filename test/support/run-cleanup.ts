@@ -47,6 +47,7 @@ export async function runCleanup(
   const held: string[] = [];
 
   async function drain(stage: string): Promise<boolean> {
+    await session.begin?.(stage);
     for (;;) {
       const drained = await drainStage(session, stage, [...known.values()], { patienceMs, signal });
       if (drained.remaining.length === 0) return true;

@@ -143,6 +143,7 @@ export const cleanup: StepHandler<'cleanup'> = async (context, { provider, stage
       });
     }
     if (!stage) return await lastScan(context, session, provider, call);
+    await session.begin?.(stage);
     const result = await drain(context, session, provider, stage, call);
     return result.done ? await finish(session, [stage], knownOf(context, provider), call.step) : result;
   } finally {

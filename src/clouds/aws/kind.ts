@@ -69,6 +69,8 @@ export interface Stage extends CleanupStage {
   /** They are removed in this order, unless `inAnyOrder` is set. */
   kinds: ResourceKind[];
   inAnyOrder?: true;
+  /** Makes changes other than deletions, and is safe to repeat. It sends them with `ec2`, which may only rehearse them. */
+  begin?(context: Context, ec2: Account['ec2']): Promise<void>;
 }
 
 export const stage = (name: string, kinds: ResourceKind[], after: string[] = []): Stage => ({ name, kinds, after });

@@ -7,7 +7,7 @@ import { type CredentialSettings, Credentials } from './credentials.ts';
 import { DeniedReads } from './denied-reads.ts';
 import type { Context, Stage } from './kind.ts';
 import { Ownership, type OwnershipRule } from './ownership.ts';
-import { checkPermissions } from './permissions.ts';
+import { checkPermissions, rehearseBeginnings } from './permissions.ts';
 import { discover, remove, survivors } from './sweep.ts';
 import { findUnhandled, type UnhandledRule } from './unhandled.ts';
 
@@ -62,6 +62,9 @@ export async function openAws(
   return {
     account: network === cluster ? cluster.id : `${cluster.id} (VPC owner ${network.id})`,
     stages: stageOrder(stages),
+    async begin(name) {
+      await stageNamed(stages, name).begin?.(context, cluster.ec2);
+    },
     async discover(stage, known) {
       const search = discover(stageNamed(stages, stage), context, known);
       const [sighted] = await Promise.all([search, known.length > 0 && sweep.confirm?.(context)]);
@@ -73,7 +76,7 @@ export async function openAws(
     survivors: async (stage, resources) => survivors(stageNamed(stages, stage), context, resources),
     async checkPermissions(planned) {
       const kindsToCheck = kinds.filter((kind) => !skipPermissionCheck.includes(kind.type));
-      if (dryRunAnywhere || !clients.endpointOf('EC2')) await checkPermissions(kindsToCheck, context, planned);
+      if (dryRunAnywhere || !clients.endpointOf('EC2')) await Promise.all([checkPermissions(kindsToCheck, context, planned), rehearseBeginnings(stages, context)]);
       signal.throwIfAborted();
     },
     async remove(stage, resources) {

@@ -1,8 +1,10 @@
 import { toMs } from '../../model/duration.ts';
+import { badField } from '../../model/errors.ts';
+import { KEEP_MARKER } from '../../model/markers.ts';
 import type { ExecutionPlan } from '../../model/plan.ts';
 import { withFindings } from '../../planning/cleanups.ts';
 import type { TargetContext, WantedCleanup } from '../../planning/targets/scope.ts';
-import type { EksIdentity, EksScope, RecordedHandle } from './cloud/scope.ts';
+import { type EksIdentity, type EksScope, mustStay, type RecordedHandle } from './cloud/scope.ts';
 import type { Description } from './locate.ts';
 import { record, type Sources } from './record.ts';
 import type { EksTarget } from './schema.ts';
@@ -20,11 +22,11 @@ function knownTo(plan: ExecutionPlan | undefined): Known {
 }
 
 /** What a run that stopped short knew of this cluster. A policy may have changed since, so only reasons to keep count. */
-function inheritedFrom(unfinished: ExecutionPlan | undefined, current: EksIdentity | undefined): Known {
+function inheritedFrom({ unfinished, request }: TargetContext, current: EksIdentity | undefined): Known {
   const { identity, recorded } = knownTo(unfinished);
   if (current && current.createdAt !== identity?.createdAt) return {};
   if (!recorded) return { identity };
-  const staying = (handles: RecordedHandle[]): RecordedHandle[] => handles.filter(({ staysBecause }) => staysBecause);
+  const staying = (handles: RecordedHandle[]): RecordedHandle[] => handles.filter((handle) => (request.deleteVolumes ? mustStay(handle) : handle.staysBecause));
   const { volumes, snapshots, accessPoints } = recorded;
   return {
     identity,
@@ -44,12 +46,15 @@ export function cleanupOf(
   found: Description,
   sources?: Sources,
 ): WantedCleanup {
-  const { name, region, alsoDelete, deleteLogs, allowRunningInstances } = target;
-  const { request, previous, unfinished } = context;
-  const earlier = previous ? knownTo(previous) : inheritedFrom(unfinished, found.identity);
+  const { name, region, skipContents, alsoDelete, deleteLogs, allowRunningInstances } = target;
+  const { request, previous } = context;
+  if (!sources && !previous && request.keep.length > 0)
+    throw badField('keep', `the cluster's objects cannot be read. To keep a volume, tag it ${KEEP_MARKER.key} in AWS`);
+  const earlier = previous ? knownTo(previous) : inheritedFrom(context, found.identity);
   const identity = found.identity ?? earlier.identity;
   const deleteVolumes = request.deleteVolumes || undefined;
-  const scope: EksScope = { name, region, identity, deleteVolumes, alsoDelete, deleteLogs, allowRunningInstances };
+  const flags = { skipContents, deleteVolumes, alsoDelete, deleteLogs, allowRunningInstances };
+  const scope: EksScope = { name, region, identity, wasGone: !found.identity || undefined, ...flags };
   return {
     provider: PROVIDER,
     // A plan holds only JSON.

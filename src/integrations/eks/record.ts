@@ -4,8 +4,11 @@ import type { Item, Json } from '../../kube/item.ts';
 import { BlockedError } from '../../model/errors.ts';
 import type { Entry } from '../../model/plan.ts';
 import { describe, type GroupKind } from '../../model/ref.ts';
-import { honouredMarkers, reasonOfMarker } from '../../planning/rules/keep-markers.ts';
-import type { TargetContext } from '../../planning/targets/scope.ts';
+import { Graph } from '../../planning/observe/graph.ts';
+import { isOfKind, keptByFlag, namesAnObject, resolveKeepFlags, unmatchedKeep } from '../../planning/rules/keep-flag.ts';
+import { keptByMarker } from '../../planning/rules/keep-markers.ts';
+import { findKeptNamespaces } from '../../planning/targets/cluster-contents/refusals.ts';
+import type { Keep, TargetContext } from '../../planning/targets/scope.ts';
 import { sortedSet } from '../../targets/parts.ts';
 import type { Recorded } from './cloud/scope.ts';
 import { externalDnsIn } from './external-dns.ts';
@@ -52,34 +55,55 @@ function hostsOf({ body }: Item): string[] {
 /** `aws:///ZONE/i-ID`. A Fargate node's provider ID names no instance. */
 const instanceOf = ({ body }: Item): string[] => /^aws:.*\/(i-[0-9a-f]+)$/.exec(body?.spec?.providerID)?.slice(1) ?? [];
 
-function verdictsOf(sources: Sources, objects: Entry[], { request, knowledge }: TargetContext): Verdicts {
+/** Why the user wants an object itself kept, which a plan under `--skip-contents` does not say. */
+function keepsOf({ request, knowledge, reader }: TargetContext): (item: Item) => Pick<Keep, 'by' | 'reason'> | undefined {
+  const keepFlags = resolveKeepFlags(request.keep, reader.catalog, false);
+  const markers = { request, knowledge, scope: { members: [] }, members: new Map() };
+  return (item) => keptByFlag({ keepFlags }, item) ?? keptByMarker(markers, item);
+}
+
+function verdictsOf(sources: Sources, objects: Entry[], context: TargetContext): Verdicts {
   const entries = new Map(objects.map((entry) => [entry.uid, entry]));
   const stored = [...sources.volumes, ...sources.snapshotContents, ...sources.storageUsers];
   const items = new Map(stored.map((item) => [item.uid, item]));
   const namespaces = new Map(sources.namespaces.map((item) => [item.name, item]));
-  const markers = { request, knowledge, scope: { members: [] }, members: new Map() };
+  const keepOf = keepsOf(context);
   return {
     entryOf: (uid = '') => entries.get(uid),
-    markerOn(uid = '') {
+    keepOn(uid = '') {
       const item = items.get(uid);
-      const bearers = item ? [item, namespaces.get(item.namespace) ?? item] : [];
-      return bearers.flatMap((bearer) => honouredMarkers(markers, bearer)).map(reasonOfMarker)[0];
+      return item && (keepOf(item) ?? keepOf(namespaces.get(item.namespace) ?? item))?.reason;
     },
-    deleteVolumes: request.deleteVolumes,
+    deleteVolumes: context.request.deleteVolumes,
   };
 }
 
+/** The safety rules check a name only if the plan deletes objects of its kind, and here it deletes none. */
+function checkKeepNames(graph: Graph, { request, reader }: TargetContext): void {
+  const mistyped = resolveKeepFlags(request.keep, reader.catalog, false).find(
+    (flag) => graph.ofKind((kind) => isOfKind(flag, kind)).length > 0 && !namesAnObject(flag, graph),
+  );
+  if (mistyped) throw unmatchedKeep(mistyped);
+}
+
 /** Storage can outlive the cluster. A load balancer or an instance cannot, so a wish to keep one cannot be met. */
-function refuseKeeps({ exposed, nodes }: Sources, { entryOf }: Verdicts): void {
+function refuseKeeps({ exposed, nodes }: Sources, graph: Graph, { entryOf }: Verdicts, context: TargetContext): void {
   const backed = [
     ...exposed.filter((item) => hostsOf(item).length > 0).map((item) => ({ item, behind: 'load balancer' })),
     ...nodes.filter((item) => instanceOf(item).length > 0).map((item) => ({ item, behind: 'instance' })),
   ];
+  const keptNamespaces = findKeptNamespaces(context, graph);
+  const keepOf = keepsOf(context);
+  const reasonToKeep = (item: Item): string | undefined => {
+    const entry = entryOf(item.uid);
+    if (!entry) return keepOf(item)?.reason;
+    return entry.keptBy === 'flag' || entry.keptBy === 'marker' ? entry.reason : undefined;
+  };
   const refusals = backed.flatMap(({ item, behind }) => {
-    const { keptBy, reason } = entryOf(item.uid) ?? {};
-    if (keptBy !== 'flag' && keptBy !== 'marker') return [];
-    const fix = keptBy === 'flag' ? 'Leave it out of --keep.' : 'Remove the marker, or pass --ignore-keep.';
+    const reason = reasonToKeep(item) ?? keptNamespaces.get(item.namespace);
+    if (!reason) return [];
     const message = `${describe(item)} is to be kept (${reason}), but its ${behind} goes with the cluster`;
+    const fix = 'Mark or --keep only the claims whose data must stay. --ignore-keep overrides a marker, but for claims too.';
     return { cause: 'cannot-keep' as const, message, fix };
   });
   if (refusals.length > 0) throw new BlockedError(refusals);
@@ -88,7 +112,9 @@ function refuseKeeps({ exposed, nodes }: Sources, { entryOf }: Verdicts): void {
 /** Adds what `sources` show to what the run has recorded so far. `objects` are the plan's entries. */
 export function record(sources: Sources, objects: Entry[], context: TargetContext, earlier?: Recorded): Recorded {
   const verdicts = verdictsOf(sources, objects, context);
-  refuseKeeps(sources, verdicts);
+  const graph = new Graph(Object.values(sources).flat(), [], undefined, context.knowledge);
+  if (objects.length === 0 && !context.previous) checkKeepNames(graph, context);
+  refuseKeeps(sources, graph, verdicts, context);
   const storage = storageBehind(sources.volumes, sources.snapshotContents, verdicts);
   const externalDns = [...(earlier?.externalDns ?? []), ...externalDnsIn(sources.workloads)];
   const byOwner = new Map(

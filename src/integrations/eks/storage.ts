@@ -3,7 +3,7 @@
 import type { Item } from '../../kube/item.ts';
 import type { Entry } from '../../model/plan.ts';
 import { describe } from '../../model/ref.ts';
-import type { Recorded, RecordedHandle } from './cloud/scope.ts';
+import { type Recorded, type RecordedHandle, strongestOf } from './cloud/scope.ts';
 
 /** Without this, Kubernetes never deletes what is behind a volume, whatever its reclaim policy says. */
 const PROVISIONED_BY = 'pv.kubernetes.io/provisioned-by';
@@ -17,8 +17,8 @@ const ACCESS_POINT_ID = /:(fsap-[0-9a-f]+)$/;
 /** What the plan and the request say of an object. */
 export interface Verdicts {
   entryOf(uid: string | undefined): Entry | undefined;
-  /** The keep marker on this object or on its Namespace, for an object that the plan does not list. */
-  markerOn(uid: string | undefined): string | undefined;
+  /** The keep marker or `--keep` flag on this object or on its Namespace, for an object that the plan does not list. */
+  keepOn(uid: string | undefined): string | undefined;
   deleteVolumes: boolean;
 }
 
@@ -30,33 +30,36 @@ interface Binding {
   isReleased?: boolean;
 }
 
-function keptBecause({ item, user, isReleased }: Binding, verdicts: Verdicts): string | undefined {
+type Staying = Pick<RecordedHandle, 'staysBecause' | 'awaitsFlag'> | undefined;
+
+function keptBecause({ item, user, isReleased }: Binding, verdicts: Verdicts): Staying {
   const objects = [...(user ? [{ group: '', ...user }] : []), item];
   for (const object of objects) {
     const entry = verdicts.entryOf(object.uid);
-    const reason = entry ? entry.action === 'keep' && entry.reason : verdicts.markerOn(object.uid);
-    if (reason) return `${describe(object)} is kept: ${reason}`;
+    const reason = entry ? entry.action === 'keep' && entry.reason : verdicts.keepOn(object.uid);
+    if (reason) return { staysBecause: `${describe(object)} is kept: ${reason}` };
   }
   if (isReleased || verdicts.deleteVolumes || objects.some(({ uid }) => verdicts.entryOf(uid))) return undefined;
-  return `the run does not delete ${describe(objects[0] ?? item)}. To delete it, pass --delete-volumes`;
+  const staysBecause = `the run does not delete ${describe(objects[0] ?? item)}. To delete it, pass --delete-volumes`;
+  return { staysBecause, awaitsFlag: true };
 }
 
-function handle(pattern: RegExp, text: string | undefined, item: Item, staysBecause?: string): RecordedHandle[] {
+function handle(pattern: RegExp, text: string | undefined, item: Item, staying: Staying): RecordedHandle[] {
   const id = pattern.exec(text ?? '')?.[1];
-  return id ? [{ id, object: describe(item), ...(staysBecause && { staysBecause }) }] : [];
+  return id ? [{ id, object: describe(item), ...staying }] : [];
 }
 
-function reasonVolumeStays(item: Item, verdicts: Verdicts): string | undefined {
+function reasonVolumeStays(item: Item, verdicts: Verdicts): Staying {
   const { persistentVolumeReclaimPolicy: policy, claimRef } = item.body?.spec ?? {};
-  if (policy !== 'Delete') return `its reclaim policy is ${policy}`;
-  if (!item.annotations[PROVISIONED_BY]) return 'the cluster did not provision it';
+  if (policy !== 'Delete') return { staysBecause: `its reclaim policy is ${policy}` };
+  if (!item.annotations[PROVISIONED_BY]) return { staysBecause: 'the cluster did not provision it' };
   const user = claimRef && { ...claimRef, kind: 'PersistentVolumeClaim' };
   return keptBecause({ item, user, isReleased: ['Released', 'Failed'].includes(item.body?.status?.phase) }, verdicts);
 }
 
-function reasonSnapshotStays(item: Item, verdicts: Verdicts): string | undefined {
+function reasonSnapshotStays(item: Item, verdicts: Verdicts): Staying {
   const { deletionPolicy: policy, volumeSnapshotRef } = item.body?.spec ?? {};
-  if (policy !== 'Delete') return `its deletion policy is ${policy}`;
+  if (policy !== 'Delete') return { staysBecause: `its deletion policy is ${policy}` };
   return keptBecause({ item, user: volumeSnapshotRef && { ...volumeSnapshotRef, kind: 'VolumeSnapshot' } }, verdicts);
 }
 
@@ -90,6 +93,6 @@ export function mergeHandles(earlier: RecordedHandle[], now: RecordedHandle[]): 
   const latest = new Map([...earlier, ...now].map((each) => [`${each.id} ${each.object}`, each]));
   const sorted = [...latest.keys()].sort().flatMap((key) => latest.get(key) ?? []);
   return [...Map.groupBy(sorted, ({ id }) => id).values()].flatMap(
-    (same) => same.find(({ staysBecause }) => staysBecause) ?? same.slice(0, 1),
+    (same) => strongestOf(same) ?? [],
   );
 }

@@ -39,6 +39,8 @@ describe('a volume', () => {
     ['then goes with --delete-volumes', [volume('a'), data], [], forced, undefined],
     ['but not if its claim is marked', [volume('a'), marked], [], forced, 'marked winddown.dev/keep'],
     ['nor its namespace', [volume('a'), data, namespace('shop', { labels: KEEP })], [], forced, 'marked'],
+    ['nor if --keep names its claim', [volume('a'), data], [], { ...forced, keep: ['persistentvolumeclaim/data'] }, '--keep'],
+    ['or its namespace', [volume('a'), data, namespace('shop')], [], { ...forced, keep: ['namespace/shop'] }, '--keep'],
     ['nor itself', [volume('a', {}, { labels: KEEP }), data], GOES, forced, 'marked'],
     ['unless the marker is ignored', [volume('a'), marked], [], { ...forced, ignoreKeep: ['winddown'] }, undefined],
     [
@@ -53,6 +55,12 @@ describe('a volume', () => {
     expect(volumes.map(({ id, staysBecause }) => [id, staysBecause])).toEqual([
       ['vol-0a', reason && expect.stringContaining(reason)],
     ]);
+  });
+
+  it('needs no keep tag if only --delete-volumes is missing, unless another object keeps it', async () => {
+    expect((await recordOf([volume('a'), data])).volumes).toMatchObject([{ awaitsFlag: true }]);
+    const [both] = (await recordOf([volume('a'), volume('b', { persistentVolumeReclaimPolicy: 'Retain' })])).volumes;
+    expect(both).toEqual({ id: 'vol-0a', object: 'PersistentVolume b', staysBecause: 'its reclaim policy is Retain' });
   });
 
   it('is remembered after its object has gone, with the policy that it had last', async () => {
@@ -115,6 +123,22 @@ it('refuses to keep a Service whose load balancer would go all the same', async 
   const kept = (keptBy) => recordOf([exposed], [{ uid: 'web', action: 'keep', keptBy, reason: 'asked' }]);
   await expect(kept('marker')).rejects.toMatchObject({ blockers: [{ cause: 'cannot-keep' }] });
   expect((await kept('target')).loadBalancerHosts).toEqual(['web.elb.test']);
+});
+
+it.for([
+  ['is in a marked namespace', [exposed, namespace('shop', { labels: KEEP })], 'target', {}],
+  ['is in a namespace that --keep names', [exposed, namespace('shop')], 'target', { keep: ['namespace/shop'] }],
+  ['is marked, under --skip-contents', [{ ...exposed, metadata: { ...exposed.metadata, labels: KEEP } }], undefined, {}],
+  ['--keep names, under --skip-contents', [exposed], undefined, { keep: ['service/web'] }],
+])('also refuses for a Service that %s', async ([, objects, keptBy, options]) => {
+  const entries = keptBy ? [{ uid: 'web', action: 'keep', keptBy, reason: 'asked' }] : [];
+  await expect(recordOf(objects, entries, options)).rejects.toMatchObject({ blockers: [{ cause: 'cannot-keep' }] });
+});
+
+it('rejects a mistyped --keep under --skip-contents, since the volume that it was to save would go', async () => {
+  const options = { deleteVolumes: true, keep: ['persistentvolumeclaim/dta'] };
+  const target = { type: 'eks', name: 'demo', region: 'us-east-1', skipContents: true };
+  await expect(recordOf([volume('a'), data], [], { target, ...options })).rejects.toThrow('names no object');
 });
 
 it.for([

@@ -5,9 +5,9 @@ import { tryEach } from '../../batch.ts';
 import type { StoragePolicy } from '../../storage-policy.ts';
 import type { Account } from '../clients.ts';
 import { DENIED } from '../denied-reads.ts';
-import { keptByTag } from '../keep-tag.ts';
+import { KEEP_TAG, keptByTag } from '../keep-tag.ts';
 import { type Context, clusterAccount, idsOf, type ResourceKind } from '../kind.ts';
-import { collect, type Filtered, where, whereAny } from '../lists.ts';
+import { chunks, collect, type Filtered, MAX_FILTER_VALUES, where, whereAny } from '../lists.ts';
 import { listInstances } from './compute.ts';
 
 const listVolumes = async ({ ec2 }: Account, input: Filtered): Promise<Volume[]> =>
@@ -92,3 +92,20 @@ export const snapshots = (policy: StoragePolicy): ResourceKind => ({
     (await listSnapshots(account, where('snapshot-id', ...idsOf(resources)))).map(({ SnapshotId }) => SnapshotId),
   remove: ({ ec2 }, { id }) => ec2.deleteSnapshot({ SnapshotId: id }),
 });
+
+/** Adds the keep tag to those of these volumes and snapshots that lack it. EC2 fails a whole call for one that is gone. */
+export async function tagToKeep(
+  account: Account,
+  ec2: Account['ec2'],
+  ids: { volumes: string[]; snapshots: string[] },
+): Promise<void> {
+  const [foundVolumes, foundSnapshots] = await Promise.all([
+    tryEach(whereAny('volume-id', ids.volumes), (input) => listVolumes(account, input)),
+    tryEach(whereAny('snapshot-id', ids.snapshots), (input) => listSnapshots(account, input)),
+  ]);
+  const untagged = [
+    ...foundVolumes.map(({ VolumeId: id, Tags }) => ({ id, Tags })),
+    ...foundSnapshots.map(({ SnapshotId: id, Tags }) => ({ id, Tags })),
+  ].flatMap(({ id, Tags }) => (id && !keptByTag(Tags) ? id : []));
+  for (const Resources of chunks(untagged, MAX_FILTER_VALUES)) await ec2.createTags({ Resources, Tags: [KEEP_TAG] });
+}

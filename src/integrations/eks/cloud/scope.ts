@@ -24,8 +24,17 @@ export const RecordedHandle = z.object({
   object: z.string().min(1),
   /** Why it must stay, as in "its reclaim policy is Retain". Without this, it may be deleted. */
   staysBecause: z.string().min(1).optional(),
+  /** It stays only because `--delete-volumes` was not passed, so it gets no keep tag. */
+  awaitsFlag: z.boolean().optional(),
 });
 export type RecordedHandle = z.infer<typeof RecordedHandle>;
+
+/** Whether it must stay in later runs too, whatever their flags. */
+export const mustStay = ({ staysBecause, awaitsFlag }: RecordedHandle): boolean => !!staysBecause && !awaitsFlag;
+
+/** Several objects may refer to the same storage. The strongest reason to stay wins. */
+export const strongestOf = (same: RecordedHandle[]): RecordedHandle | undefined =>
+  same.find(mustStay) ?? same.find(({ staysBecause }) => staysBecause) ?? same[0];
 
 /** The settings of one external-dns in the cluster, with its defaults filled in. */
 export const ExternalDns = z.object({
@@ -53,8 +62,12 @@ export type Recorded = z.infer<typeof Recorded>;
 export const EksScope = z.object({
   name: ClusterName,
   region: Region,
-  /** Absent if the cluster was already gone at planning. */
+  /** Absent if the cluster was already gone at planning, unless a run that stopped short knew it. */
   identity: EksIdentity.optional(),
+  /** The cluster was gone at planning, so `identity`, if any, comes from an earlier run. */
+  wasGone: z.boolean().optional(),
+  /** The run deletes no object, so no driver deletes storage for it. */
+  skipContents: z.boolean().optional(),
   /** Absent if the API server was not read. */
   recorded: Recorded.optional(),
   /** Also delete volumes and snapshots whose reclaim policy is unknown. */

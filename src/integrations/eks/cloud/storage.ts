@@ -1,20 +1,19 @@
-import { isToDelete, type ResourceKind } from '../../../clouds/aws/kind.ts';
+import { KEEP_TAG, keptByTag } from '../../../clouds/aws/keep-tag.ts';
+import { isToDelete, type ResourceKind, type Stage, stage } from '../../../clouds/aws/kind.ts';
 import { whereAny } from '../../../clouds/aws/lists.ts';
 import { tagValue } from '../../../clouds/aws/ownership.ts';
 import { accessPoints } from '../../../clouds/aws/resources/access-points.ts';
 import { logGroups } from '../../../clouds/aws/resources/log-groups.ts';
-import { refusingLoss, snapshots, volumes } from '../../../clouds/aws/resources/storage.ts';
+import { refusingLoss, snapshots, tagToKeep, volumes } from '../../../clouds/aws/resources/storage.ts';
 import { type StoragePolicy, whenPolicyIsUnknown } from '../../../clouds/storage-policy.ts';
-import type { EksScope, RecordedHandle } from './scope.ts';
+import { BlockedError } from '../../../model/errors.ts';
+import { type EksScope, mustStay, type RecordedHandle, strongestOf } from './scope.ts';
 import { type Findings, judged } from './verdict.ts';
 
 const handleIds = (handles: RecordedHandle[]): string[] => handles.map(({ id }) => id);
 
-/** Several objects may refer to the same storage. One that keeps it outweighs the others. */
-function handleOf(handles: RecordedHandle[], id: string): RecordedHandle | undefined {
-  const all = handles.filter((handle) => handle.id === id);
-  return all.find(({ staysBecause }) => staysBecause) ?? all[0];
-}
+const handleOf = (handles: RecordedHandle[], id: string): RecordedHandle | undefined =>
+  strongestOf(handles.filter((handle) => handle.id === id));
 
 function findingsOf(handles: RecordedHandle[], id: string): Findings {
   const handle = handleOf(handles, id);
@@ -25,6 +24,36 @@ const policyOf =
   ({ deleteVolumes, alsoDelete }: EksScope, handles: RecordedHandle[]): StoragePolicy =>
   (id) =>
     handleOf(handles, id) || alsoDelete?.includes(id) ? undefined : whenPolicyIsUnknown({ deleteVolumes });
+
+/** The policies and markers go with the cluster, so this stage writes their result where a later sweep can read it. */
+export function keepTagsStage({ recorded }: EksScope): Stage {
+  const staying = (handles: RecordedHandle[] = []): string[] => handleIds(handles.filter(mustStay));
+  const ids = { volumes: staying(recorded?.volumes), snapshots: staying(recorded?.snapshots) };
+  return { ...stage('keep-tags', []), begin: ({ cluster }, ec2) => tagToKeep(cluster, ec2, ids) };
+}
+
+const driverWouldDelete = ({ id, object }: RecordedHandle): BlockedError =>
+  new BlockedError({
+    cause: 'cannot-keep',
+    message: `${id} has the tag ${KEEP_TAG.Key}, but its driver would delete it with ${object}`,
+    fix: `Set the policy of ${object} to Retain. If ${id} should go, remove the tag.`,
+  });
+
+/** Has the plan show which of these get the keep tag, and refuses a plan that would ignore one. */
+const withKeepTags = ({ skipContents }: EksScope, handles: RecordedHandle[], kind: ResourceKind): ResourceKind => ({
+  ...kind,
+  find: async (account, context, known) =>
+    (await kind.find(account, context, known)).map((candidate) => {
+      const handle = handleOf(handles, candidate.id ?? '');
+      if (!handle) return candidate;
+      const isTagged = keptByTag(candidate.source?.Tags);
+      const isPlanning = known.length === 0;
+      if (isTagged && !handle.staysBecause && isPlanning && !skipContents) throw driverWouldDelete(handle);
+      if (!mustStay(handle)) return candidate;
+      const tagging = `It ${isTagged ? 'has' : 'gets'} the tag ${KEEP_TAG.Key}`;
+      return { ...candidate, staysBecause: `${candidate.staysBecause}. ${tagging}` };
+    }),
+});
 
 export function clusterVolumes(scope: EksScope, instances: ResourceKind): ResourceKind {
   const handles = scope.recorded?.volumes ?? [];
@@ -37,7 +66,7 @@ export function clusterVolumes(scope: EksScope, instances: ResourceKind): Resour
     searches: whereAny('volume-id', handleIds(handles)),
     findings: (_, id) => ({ ...findingsOf(handles, id), outsideStacks: true }),
   });
-  return refusingLoss(kind);
+  return withKeepTags(scope, handles, refusingLoss(kind));
 }
 
 /** AWS Backup and Data Lifecycle Manager copy a volume's tags to the snapshots that they take of it. */
@@ -45,13 +74,14 @@ const BACKUP_TAGS = ['aws:backup:source-resource', 'aws:dlm:lifecycle-policy-id'
 
 export function clusterSnapshots(scope: EksScope): ResourceKind {
   const handles = scope.recorded?.snapshots ?? [];
-  return judged(scope, snapshots(policyOf(scope, handles)), {
+  const kind = judged(scope, snapshots(policyOf(scope, handles)), {
     searches: whereAny('snapshot-id', handleIds(handles)),
     findings: ({ Tags }, id) => ({
       ...findingsOf(handles, id),
       ...(BACKUP_TAGS.some((key) => tagValue(Tags, key)) && { veto: 'it is a backup that an AWS service manages' }),
     }),
   });
+  return withKeepTags(scope, handles, kind);
 }
 
 /** The EFS driver's tag names no cluster, so access points are found only through PersistentVolumes. */

@@ -130,7 +130,7 @@ export function ownershipTests() {
     };
     const always = {
       [deletable]: 'deleted',
-      [retained]: 'Retain',
+      [retained]: 'Retain. It gets the tag winddown.dev/keep',
       [backup]: because('backup'),
       [marked]: 'it has the tag winddown.dev/keep',
       [markedSnapshot]: 'it has the tag winddown.dev/keep',
@@ -151,6 +151,28 @@ export function ownershipTests() {
       [snapshot]: 'deleted',
       [logs]: 'deleted',
     });
+  });
+
+  it('tags the storage that must stay, once, so that a later sweep that knows no policy keeps it', async () => {
+    const [retained, unflagged] = [await site.volume(owned('later')), await site.volume(owned('later'))];
+    const snapshot = await site.snapshot(retained, owned('later'));
+    const handle = (id: string, more = {}) => ({ id, object: 'PersistentVolume a', staysBecause: 'Retain', ...more });
+    const volumes = [handle(retained), handle('vol-0123'), handle(unflagged, { awaitsFlag: true })];
+    const session = await openEks(scopeOf('later', {}, { volumes, snapshots: [handle(snapshot)] }));
+    cloud.proxy.reset();
+    await session.begin('keep-tags');
+    await session.begin('keep-tags');
+    expect(cloud.proxy.calls.filter(({ action }) => action === 'ec2:CreateTags')).toHaveLength(1);
+    expect(await verdicts(scopeOf('later', { identity: undefined, deleteVolumes: true }), 'volumes')).toEqual({
+      [retained]: because('winddown.dev/keep'),
+      [snapshot]: because('winddown.dev/keep'),
+      [unflagged]: 'deleted',
+    });
+
+    const recorded = { volumes: [handle(retained, { staysBecause: undefined })] };
+    await expect(verdicts(scopeOf('later', {}, recorded), 'volumes')).rejects.toThrow('its driver would delete it');
+    const unemptied = await verdicts(scopeOf('later', { skipContents: true }, recorded), 'volumes');
+    expect(unemptied[retained]).toContain('winddown.dev/keep');
   });
 
   it("deletes a record only if it points at the cluster's load balancer and its external-dns would", async () => {
