@@ -5,7 +5,7 @@ import { buildEksFootprint } from '../../support/aws/eks-footprint.ts';
 import { EksSite, owned } from '../../support/aws/eks-parts.ts';
 import { isChange } from '../../support/aws/fault-proxy.ts';
 import { refusal } from '../../support/aws/wire.ts';
-import { deployment, KEEP, namespace } from '../../support/builders.ts';
+import { configMap, deployment, KEEP, namespace } from '../../support/builders.ts';
 import { type Cluster, connect } from '../../support/cluster.ts';
 import { type ControlPlane, startControlPlane } from '../../support/control-plane.ts';
 import { fieldOf } from '../../support/e2e.ts';
@@ -132,6 +132,9 @@ describe('a request is refused', () => {
     endpoint.goDown();
     expect((await refusalOf(targetOf('closed'))).cause).toBe('unreachable');
 
+    const keeping = await refusalOf(targetOf('closed', { skipContents: true }), { keep: ['namespace/shop'] });
+    expect(keeping.field).toBe('keep');
+
     const profile = aws.file('profile', '[default]\naws_access_key_id=from-file\naws_secret_access_key=in-a-file\n');
     const flags = ['--skip-contents', '--delete-logs', '--also-delete=sg-1', '--aws-creds', profile];
     aws.proxy.calls = [];
@@ -168,7 +171,7 @@ describe('a request is refused', () => {
 
 /** A call of each stage, in groups of the stages that run side by side. */
 const STAGES = [
-  { 'node-groups': 'eks:DeleteNodegroup', 'fargate-profiles': 'eks:DeleteFargateProfile' },
+  { 'node-groups': 'eks:DeleteNodegroup', 'fargate-profiles': 'eks:DeleteFargateProfile', 'keep-tags': 'ec2:CreateTags' },
   { 'auto-scaling-groups': 'autoscaling:DeleteAutoScalingGroup' },
   { cluster: 'eks:DeleteCluster' },
   {
@@ -185,13 +188,17 @@ const STAGES = [
     'security-groups': 'ec2:DeleteSecurityGroup',
     'instance-profiles': 'iam:RemoveRoleFromInstanceProfile',
   },
-  { roles: 'iam:DeleteRolePolicy', 'log-group': 'logs:DeleteLogGroup' },
+  { roles: 'iam:DeleteRolePolicy', 'log-group': 'logs:DeleteLogGroup', network: 'ec2:DeleteSubnet' },
+  { vpc: 'ec2:DeleteVpc' },
 ];
 
 it('removes a cluster and all that it made, through a kill -9 in each stage', { timeout: 400_000 }, async () => {
   const { endpoint, fields } = await endpointOf('shop');
   const footprint = await buildEksFootprint(aws, 'shop', { site, cluster: fields });
   const neighbour = await buildEksFootprint(aws, 'shop-2', { site });
+  // The cluster shares its VPC, which must stay, so a second one gives the last two stages their work.
+  const spare = await EksSite.create(aws);
+  const network = [await spare.tag(spare.vpcId, owned('shop')), spare.subnetId];
   const going = await fillCluster(cluster, footprint);
   const [marked, changed, late, unknown] = await Promise.all([1, 2, 3, 4].map(() => site.volume(owned('shop'))));
   await addDisk(cluster, marked, 'Delete', { annotations: KEEP });
@@ -209,13 +216,14 @@ it('removes a cluster and all that it made, through a kill -9 in each stage', { 
   };
   const pauses = STAGES.map((group) => Object.values(group).map((call) => aws.proxy.pauseAt(call, { applied: true })));
 
-  const flags = ['--delete-volumes', '--delete-logs'];
+  const flags = ['--delete-volumes', '--delete-logs', `--also-delete=${network}`];
   const { json: plan } = await command('plan', 'shop', flags);
   const started = await command('destroy', 'shop', [...flags, '--expect-plan', plan.digest, '--detach']);
   expect(started.code, started.stdout + started.stderr).toBe(0);
   const run = client.run(started.json.run);
-  const stages = STAGES.flatMap(Object.keys);
-  expect(new Set(plan.cloud.map(({ stage }) => stage))).toEqual(new Set(stages));
+  const stages = plan.steps.flatMap(({ summary }) => /^Clean up eks: (.*)/.exec(summary)?.[1] ?? []);
+  expect(stages.toSorted()).toEqual(STAGES.flatMap(Object.keys).sort());
+  expect(plan.notes).toContainEqual(expect.stringMatching(`${marked}.*gets the tag winddown.dev/keep`));
   expect(plan.cloud.map(({ id }) => id)).toContain(changed);
   /** Following the run brings the engine back, and shows why if the run stops short. */
   const reach = (point: Promise<unknown>) => {
@@ -239,7 +247,7 @@ it('removes a cluster and all that it made, through a kill -9 in each stage', { 
   expect(receipt).toMatchObject({ phase: 'succeeded', blockers: [], remaining: 0 });
 
   const [gone, kept] = [
-    [...footprint.ids, unknown],
+    [...footprint.ids, ...network, unknown],
     [...footprint.kept, marked, changed, late],
   ];
   expect(await site.standing(gone)).toEqual([]);
@@ -261,7 +269,7 @@ it('removes a cluster and all that it made, through a kill -9 in each stage', { 
   expect(stored).not.toMatch(/k8s-aws-v1|X-Amz-Signature|secret-of-the-operator/);
 
   // The same lock stands for the cluster now that it is gone, and all that is left is to stay.
-  const again = await command('destroy', 'shop', ['--yes']);
+  const again = await command('destroy', 'shop', ['--yes', '--delete-volumes']);
   expect([again.code, again.json.blockers[0].cause]).toEqual([3, 'not-found']);
   expect(JSON.stringify(again.json.blockers)).toContain(marked);
   expect(again.json.run.split('-')[0]).toBe(run.name.split('-')[0]);
@@ -309,6 +317,31 @@ it('is steered without the API server once the objects are gone, and a later run
   const second = await client.destroy({ ...request, target: targetOf('halted', { skipContents: true }) });
   expect((await second.wait()).phase).toBe('succeeded');
   expect(await site.standing([...ids, retained])).toEqual([retained]);
+});
+
+it('heeds what another open run keeps, and a policy that is set while a plan awaits approval', async () => {
+  const { ids } = await smallCluster('skipped');
+  const volume = await site.volume(owned('skipped'));
+  const disk = await addDisk(cluster, volume, 'Delete');
+  const planned = (run) => run.wait({ until: ({ phase }) => phase !== 'planning' });
+  const request = { target: targetOf('skipped', { skipContents: true }), deleteVolumes: true };
+
+  const labels = { app: 'other' };
+  for (const name of ['precious', 'plain']) await cluster.create(configMap(name, { namespace: 'shop', labels }));
+  const other = await new Winddown({ env: { ...user.env, KUBECONFIG: cluster.kubeconfigFor() } }).destroy({
+    target: { type: 'selector', selector: 'app=other', namespace: 'shop' },
+    keep: ['configmap/precious'],
+  });
+  expect((await planned(other)).phase).toBe('awaiting-approval');
+  expect.soft(await refusalOf(request.target)).toMatchObject({ cause: 'conflict' });
+  await other.cancel();
+
+  const run = await client.destroy(request);
+  expect((await planned(run)).phase).toBe('awaiting-approval');
+  await cluster.patch(disk.volume, { spec: { persistentVolumeReclaimPolicy: 'Retain' } });
+  await run.approve();
+  expect((await run.wait({ until: ({ phase }) => phase === 'blocked' })).phase).toBe('succeeded');
+  expect(await site.standing([...ids, volume])).toEqual([volume]);
 });
 
 describe('if something else deletes the cluster in mid-run', () => {
