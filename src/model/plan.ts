@@ -12,7 +12,7 @@ import { type ClusterName, Restoration } from './undo.ts';
 export const ClusterInfo = z.object({
   /** The UID of `kube-system`, or a hash of the server's URL and CA where that is unreadable. */
   id: z.string(),
-  /** The ID that the run's worker finds for the same cluster, if only one of the two can read `kube-system`. */
+  /** The ID that the run's worker finds for the same cluster, if only one of the two can read `kube-system`, or with `isTarget`. */
   idAtWorker: z.string().optional(),
   server: z.string(),
   /** The kubeconfig context. */

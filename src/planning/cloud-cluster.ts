@@ -4,6 +4,7 @@ import { NAMESPACES } from '../kube/item.ts';
 import { Kube } from '../kube/kube.ts';
 import type { Env } from '../kube/kubeconfig.ts';
 import { messageOf } from '../model/errors.ts';
+import type { ClusterInfo } from '../model/plan.ts';
 import type { CloudCluster } from '../targets/cloud-cluster.ts';
 import { offlineCluster } from './offline/objects.ts';
 import type { ClusterInCloud } from './targets/scope.ts';
@@ -43,14 +44,15 @@ export function connectTo({ info, apiServer }: CloudCluster, env: Env, signal: A
   };
 }
 
-async function reasonUnreachable(kube: Kube): Promise<string | undefined> {
+/** The ID that a kubeconfig would find for the cluster, or the reason why its API server cannot be read. */
+async function probe(kube: Kube): Promise<{ id?: string; unreachable?: string }> {
   const timeout = AbortSignal.timeout(ANSWER_WITHIN_S * 1000);
   try {
-    await kube.until(kube.signalOr(timeout)).get({ ...NAMESPACES, namespace: '', name: 'kube-system' });
-    return undefined;
+    const system = await kube.until(kube.signalOr(timeout)).get({ ...NAMESPACES, namespace: '', name: 'kube-system' });
+    return { id: system?.uid };
   } catch (error) {
     kube.signal?.throwIfAborted();
-    return timeout.aborted ? `no answer in ${ANSWER_WITHIN_S}s` : messageOf(error);
+    return { unreachable: timeout.aborted ? `no answer in ${ANSWER_WITHIN_S}s` : messageOf(error) };
   }
 }
 
@@ -59,10 +61,14 @@ export async function connectForPlan(
   cluster: CloudCluster,
   env: Env,
   signal: AbortSignal,
-): Promise<ClusterConnection & { inCloud: ClusterInCloud }> {
-  const { apiServer, description } = cluster;
+): Promise<ClusterConnection & { inCloud: ClusterInCloud; cluster: ClusterInfo }> {
+  const { apiServer, description, info } = cluster;
   const connection = connectTo(cluster, env, signal);
-  const unreachable = apiServer ? await reasonUnreachable(connection.kube) : 'the cluster has none';
+  const { id, unreachable } = apiServer ? await probe(connection.kube) : { unreachable: 'the cluster has none' };
   if (unreachable) connection.close();
-  return { ...(unreachable ? noApiServer(signal) : connection), inCloud: { description, unreachable } };
+  return {
+    ...(unreachable ? noApiServer(signal) : connection),
+    inCloud: { description, unreachable },
+    cluster: { ...info, idAtWorker: id },
+  };
 }

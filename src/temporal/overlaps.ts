@@ -5,7 +5,7 @@ import type { Blocker } from '../model/blocker.ts';
 import { BlockedError, UnavailableError } from '../model/errors.ts';
 import { deletedBy, deletionKey, type Footprint, footprintOf, keptBy, survivalKeys } from '../model/footprint.ts';
 import { isFinal } from '../model/phase.ts';
-import type { Entry, ExecutionPlan } from '../model/plan.ts';
+import type { ClusterInfo, Entry, ExecutionPlan } from '../model/plan.ts';
 import type { Policy } from '../model/policy.ts';
 import { describeSome } from '../model/ref.ts';
 import { type RunState, STATE_QUERY } from '../model/run.ts';
@@ -23,7 +23,7 @@ const RECENT_MS = 120_000;
 
 interface Rival {
   run: string;
-  cluster: string;
+  cluster: ClusterInfo;
   footprint: Footprint;
 }
 
@@ -51,14 +51,27 @@ function exposureOf(kept: Entry[], deleted: Entry[]): Exposure {
   return { deletes: Map.groupBy(deleted, deletionKey), keeps };
 }
 
-function clash(own: Exposure, { run, footprint: { deletes = [], keeps = [] } }: Rival): Blocker | undefined {
-  const endangered = [...new Set(deletes.flatMap((key) => own.keeps.get(key) ?? []))];
-  const dangerous = keeps.flatMap((key) => own.deletes.get(key) ?? []);
-  if (endangered.length + dangerous.length === 0) return undefined;
+/** A run that destroys its cluster knows it by the cloud's ID, and any other run by that of its API server. */
+const isSameCluster = (a: ClusterInfo, b: ClusterInfo): boolean =>
+  !a.isTarget === !b.isTarget
+    ? a.id === b.id
+    : a.server === b.server || [a.id, a.idAtWorker].some((id) => id && [b.id, b.idAtWorker].includes(id));
+
+/** The deletion of a cluster destroys every object in it, whether or not its plan lists the object. */
+const destroysClusterOf = (a: Rival, b: Rival): boolean => !!a.cluster.isTarget && !b.cluster.isTarget;
+
+function clash(own: Rival, exposure: Exposure, rival: Rival): Blocker | undefined {
+  const { run, footprint } = rival;
+  const { keeps = [] } = footprint;
+  const deletes = destroysClusterOf(rival, own) ? [...exposure.keeps.keys()] : (footprint.deletes ?? []);
+  const endangered = [...new Set(deletes.flatMap((key) => exposure.keeps.get(key) ?? []))];
+  const dangerous = keeps.flatMap((key) => exposure.deletes.get(key) ?? []);
+  const losesAll = destroysClusterOf(own, rival) && keeps.length > 0;
+  if (endangered.length + dangerous.length === 0 && !losesAll) return undefined;
   const message =
     endangered.length > 0
       ? `run ${run} is open and deletes what this request keeps: ${describeSome(endangered)}`
-      : `run ${run} is open and keeps what this request would delete with ${describeSome(dangerous)}`;
+      : `run ${run} is open and keeps what this request would delete with ${losesAll ? 'the cluster' : describeSome(dangerous)}`;
   return { cause: 'conflict', message, fix: `Wait for that run to end, or cancel it: winddown cancel ${run}` };
 }
 
@@ -80,7 +93,7 @@ export class Overlaps {
     const footprint = footprintOf(executionPlan);
     const rank = rankOf(startedAt, run);
     const { cluster, limits } = executionPlan;
-    const own: Recent = { run, cluster: cluster.id, footprint, rank, admitted: false, policy: limits?.policy };
+    const own: Recent = { run, cluster, footprint, rank, admitted: false, policy: limits?.policy };
     const exposure = exposureOf(keptBy(executionPlan), deletedBy(executionPlan));
     this.#recent.set(run, own);
     try {
@@ -96,12 +109,14 @@ export class Overlaps {
   async check(run: string, executionPlan: ExecutionPlan, late?: Entry[]): Promise<void> {
     const { cluster, limits } = executionPlan;
     const exposure = late ? exposureOf([], late) : exposureOf(keptBy(executionPlan), deletedBy(executionPlan));
-    const own: Recent = { run, cluster: cluster.id, footprint: {}, rank: '', admitted: true, policy: limits?.policy };
+    const own: Recent = { run, cluster, footprint: {}, rank: '', admitted: true, policy: limits?.policy };
     await this.#refuseClashes(own, exposure, await this.#rivalsAmong(await this.#othersThan(own), exposure));
   }
 
   async #othersThan({ run, cluster }: Rival): Promise<Listed[]> {
-    return (await this.#open.list()).filter(({ summary }) => summary.run !== run && summary.cluster.id === cluster);
+    return (await this.#open.list()).filter(
+      ({ summary }) => summary.run !== run && isSameCluster(summary.cluster, cluster),
+    );
   }
 
   async #listOnceEarlierRunsHavePlanned(own: Recent, exposure: Exposure): Promise<Listed[]> {
@@ -122,7 +137,7 @@ export class Overlaps {
       const { summary, footprint = {} } = other;
       const isEnough = footprint.keeps && (footprint.deletes || exposure.keeps.size === 0);
       const whole = isEnough || !summary.digest ? footprint : await this.#readFootprint(other);
-      return { run: summary.run, cluster: summary.cluster.id, footprint: whole };
+      return { run: summary.run, cluster: summary.cluster, footprint: whole };
     };
     return pMap(listed, toRival, { concurrency: 8 });
   }
@@ -150,11 +165,11 @@ export class Overlaps {
   /** The last check of the recent runs and the admission are one synchronous step, so two runs cannot both slip through. */
   async #refuseClashes(own: Recent, exposure: Exposure, listed: Rival[]): Promise<void> {
     const precedes = ({ cluster, admitted, rank }: Recent): boolean =>
-      cluster === own.cluster && (admitted || rank < own.rank);
+      isSameCluster(cluster, own.cluster) && (admitted || rank < own.rank);
     for (const ended = new Set([own.run]); ; ) {
       const rivals = [...[...this.#recent.values()].filter(precedes), ...listed].filter(({ run }) => !ended.has(run));
-      const rival = rivals.find((each) => clash(exposure, each));
-      const blocker = rival && clash(exposure, rival);
+      const rival = rivals.find((each) => clash(own, exposure, each));
+      const blocker = rival && clash(own, exposure, rival);
       if (!blocker) break;
       const now = await describeWorkflow(this.#service, workflowIdOfRun(rival.run));
       if (now?.summary.run === rival.run && !isFinal(now.summary.phase))

@@ -81,7 +81,7 @@ export async function reachForPlan(
   const connection = await connectForPlan(located, access.cloud().env, signal);
   // What a profile trusts on its own cluster says nothing of this one.
   const untrusting = { ...access, trustedNamespaces: access.trustedNamespaces && [] };
-  return { ...reachedThrough(connection, environment, untrusting, run, target), cluster: located.info };
+  return { ...reachedThrough(connection, environment, untrusting, run, target), cluster: connection.cluster };
 }
 
 /** As `reachCluster`, for a run that has begun, with any target. The caller closes it. */

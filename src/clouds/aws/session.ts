@@ -76,7 +76,8 @@ export async function openAws(
     survivors: async (stage, resources) => survivors(stageNamed(stages, stage), context, resources),
     async checkPermissions(planned) {
       const kindsToCheck = kinds.filter((kind) => !skipPermissionCheck.includes(kind.type));
-      if (dryRunAnywhere || !clients.endpointOf('EC2')) await Promise.all([checkPermissions(kindsToCheck, context, planned), rehearseBeginnings(stages, context)]);
+      if (dryRunAnywhere || !clients.endpointOf('EC2'))
+        await Promise.all([checkPermissions(kindsToCheck, context, planned), rehearseBeginnings(stages, context)]);
       signal.throwIfAborted();
     },
     async remove(stage, resources) {

@@ -26,7 +26,8 @@ function inheritedFrom({ unfinished, request }: TargetContext, current: EksIdent
   const { identity, recorded } = knownTo(unfinished);
   if (current && current.createdAt !== identity?.createdAt) return {};
   if (!recorded) return { identity };
-  const staying = (handles: RecordedHandle[]): RecordedHandle[] => handles.filter((handle) => (request.deleteVolumes ? mustStay(handle) : handle.staysBecause));
+  const staying = (handles: RecordedHandle[]): RecordedHandle[] =>
+    handles.filter((handle) => (request.deleteVolumes ? mustStay(handle) : handle.staysBecause));
   const { volumes, snapshots, accessPoints } = recorded;
   return {
     identity,

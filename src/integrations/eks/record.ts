@@ -5,7 +5,13 @@ import { BlockedError } from '../../model/errors.ts';
 import type { Entry } from '../../model/plan.ts';
 import { describe, type GroupKind } from '../../model/ref.ts';
 import { Graph } from '../../planning/observe/graph.ts';
-import { isOfKind, keptByFlag, namesAnObject, resolveKeepFlags, unmatchedKeep } from '../../planning/rules/keep-flag.ts';
+import {
+  isOfKind,
+  keptByFlag,
+  namesAnObject,
+  resolveKeepFlags,
+  unmatchedKeep,
+} from '../../planning/rules/keep-flag.ts';
 import { keptByMarker } from '../../planning/rules/keep-markers.ts';
 import { findKeptNamespaces } from '../../planning/targets/cluster-contents/refusals.ts';
 import type { Keep, TargetContext } from '../../planning/targets/scope.ts';
@@ -56,7 +62,11 @@ function hostsOf({ body }: Item): string[] {
 const instanceOf = ({ body }: Item): string[] => /^aws:.*\/(i-[0-9a-f]+)$/.exec(body?.spec?.providerID)?.slice(1) ?? [];
 
 /** Why the user wants an object itself kept, which a plan under `--skip-contents` does not say. */
-function keepsOf({ request, knowledge, reader }: TargetContext): (item: Item) => Pick<Keep, 'by' | 'reason'> | undefined {
+function keepsOf({
+  request,
+  knowledge,
+  reader,
+}: TargetContext): (item: Item) => Pick<Keep, 'by' | 'reason'> | undefined {
   const keepFlags = resolveKeepFlags(request.keep, reader.catalog, false);
   const markers = { request, knowledge, scope: { members: [] }, members: new Map() };
   return (item) => keptByFlag({ keepFlags }, item) ?? keptByMarker(markers, item);
@@ -103,7 +113,8 @@ function refuseKeeps({ exposed, nodes }: Sources, graph: Graph, { entryOf }: Ver
     const reason = reasonToKeep(item) ?? keptNamespaces.get(item.namespace);
     if (!reason) return [];
     const message = `${describe(item)} is to be kept (${reason}), but its ${behind} goes with the cluster`;
-    const fix = 'Mark or --keep only the claims whose data must stay. --ignore-keep overrides a marker, but for claims too.';
+    const fix =
+      'Mark or --keep only the claims whose data must stay. --ignore-keep overrides a marker, but for claims too.';
     return { cause: 'cannot-keep' as const, message, fix };
   });
   if (refusals.length > 0) throw new BlockedError(refusals);

@@ -92,7 +92,5 @@ export function storageBehind(
 export function mergeHandles(earlier: RecordedHandle[], now: RecordedHandle[]): RecordedHandle[] {
   const latest = new Map([...earlier, ...now].map((each) => [`${each.id} ${each.object}`, each]));
   const sorted = [...latest.keys()].sort().flatMap((key) => latest.get(key) ?? []);
-  return [...Map.groupBy(sorted, ({ id }) => id).values()].flatMap(
-    (same) => strongestOf(same) ?? [],
-  );
+  return [...Map.groupBy(sorted, ({ id }) => id).values()].flatMap((same) => strongestOf(same) ?? []);
 }

@@ -171,7 +171,12 @@ describe('a request is refused', () => {
 
 /** A call of each stage, in groups of the stages that run side by side. */
 const STAGES = [
-  { 'node-groups': 'eks:DeleteNodegroup', 'fargate-profiles': 'eks:DeleteFargateProfile', 'keep-tags': 'ec2:CreateTags' },
+  {
+    'node-groups': 'eks:DeleteNodegroup',
+    'fargate-profiles': 'eks:DeleteFargateProfile',
+    'keep-tags': 'ec2:CreateTags',
+    capabilities: 'eks:DeleteCapability',
+  },
   { 'auto-scaling-groups': 'autoscaling:DeleteAutoScalingGroup' },
   { cluster: 'eks:DeleteCluster' },
   {
@@ -195,6 +200,7 @@ const STAGES = [
 it('removes a cluster and all that it made, through a kill -9 in each stage', { timeout: 400_000 }, async () => {
   const { endpoint, fields } = await endpointOf('shop');
   const footprint = await buildEksFootprint(aws, 'shop', { site, cluster: fields });
+  aws.proxy.gaps.eks.addCapability(footprint.scope.identity.arn, 'controllers');
   const neighbour = await buildEksFootprint(aws, 'shop-2', { site });
   // The cluster shares its VPC, which must stay, so a second one gives the last two stages their work.
   const spare = await EksSite.create(aws);
@@ -319,29 +325,28 @@ it('is steered without the API server once the objects are gone, and a later run
   expect(await site.standing([...ids, retained])).toEqual([retained]);
 });
 
-it('heeds what another open run keeps, and a policy that is set while a plan awaits approval', async () => {
-  const { ids } = await smallCluster('skipped');
-  const volume = await site.volume(owned('skipped'));
-  const disk = await addDisk(cluster, volume, 'Delete');
-  const planned = (run) => run.wait({ until: ({ phase }) => phase !== 'planning' });
-  const request = { target: targetOf('skipped', { skipContents: true }), deleteVolumes: true };
-
-  const labels = { app: 'other' };
-  for (const name of ['precious', 'plain']) await cluster.create(configMap(name, { namespace: 'shop', labels }));
-  const other = await new Winddown({ env: { ...user.env, KUBECONFIG: cluster.kubeconfigFor() } }).destroy({
-    target: { type: 'selector', selector: 'app=other', namespace: 'shop' },
+it('is not open together with a run that keeps something on the same cluster through a kubeconfig', async () => {
+  await smallCluster('shared');
+  for (const name of ['precious', 'plain'])
+    await cluster.create(configMap(name, { namespace: 'shop', labels: { app: 'other' } }));
+  const keeper = new Winddown({ env: { ...user.env, KUBECONFIG: cluster.kubeconfigFor() } });
+  const keeping = {
+    target: { type: 'selector', selector: 'app=other', namespace: 'shop', kinds: ['configmap'] },
     keep: ['configmap/precious'],
-  });
-  expect((await planned(other)).phase).toBe('awaiting-approval');
-  expect.soft(await refusalOf(request.target)).toMatchObject({ cause: 'conflict' });
-  await other.cancel();
-
-  const run = await client.destroy(request);
-  expect((await planned(run)).phase).toBe('awaiting-approval');
-  await cluster.patch(disk.volume, { spec: { persistentVolumeReclaimPolicy: 'Retain' } });
-  await run.approve();
-  expect((await run.wait({ until: ({ phase }) => phase === 'blocked' })).phase).toBe('succeeded');
-  expect(await site.standing([...ids, volume])).toEqual([volume]);
+  };
+  const requests = [
+    [keeper, keeping],
+    [client, { target: targetOf('shared', { skipContents: true }) }],
+  ];
+  for (const [[first, earlier], [second, { target, ...more }]] of [requests, requests.toReversed()]) {
+    const run = await first.destroy(earlier);
+    expect((await run.wait({ until: ({ phase }) => phase !== 'planning' })).phase).toBe('awaiting-approval');
+    expect(await refusalOf(target, more, second)).toMatchObject({
+      cause: 'conflict',
+      fix: expect.stringContaining(run.name),
+    });
+    await run.cancel();
+  }
 });
 
 describe('if something else deletes the cluster in mid-run', () => {

@@ -39,7 +39,13 @@ describe('a volume', () => {
     ['then goes with --delete-volumes', [volume('a'), data], [], forced, undefined],
     ['but not if its claim is marked', [volume('a'), marked], [], forced, 'marked winddown.dev/keep'],
     ['nor its namespace', [volume('a'), data, namespace('shop', { labels: KEEP })], [], forced, 'marked'],
-    ['nor if --keep names its claim', [volume('a'), data], [], { ...forced, keep: ['persistentvolumeclaim/data'] }, '--keep'],
+    [
+      'nor if --keep names its claim',
+      [volume('a'), data],
+      [],
+      { ...forced, keep: ['persistentvolumeclaim/data'] },
+      '--keep',
+    ],
     ['or its namespace', [volume('a'), data, namespace('shop')], [], { ...forced, keep: ['namespace/shop'] }, '--keep'],
     ['nor itself', [volume('a', {}, { labels: KEEP }), data], GOES, forced, 'marked'],
     ['unless the marker is ignored', [volume('a'), marked], [], { ...forced, ignoreKeep: ['winddown'] }, undefined],
@@ -128,7 +134,12 @@ it('refuses to keep a Service whose load balancer would go all the same', async 
 it.for([
   ['is in a marked namespace', [exposed, namespace('shop', { labels: KEEP })], 'target', {}],
   ['is in a namespace that --keep names', [exposed, namespace('shop')], 'target', { keep: ['namespace/shop'] }],
-  ['is marked, under --skip-contents', [{ ...exposed, metadata: { ...exposed.metadata, labels: KEEP } }], undefined, {}],
+  [
+    'is marked, under --skip-contents',
+    [{ ...exposed, metadata: { ...exposed.metadata, labels: KEEP } }],
+    undefined,
+    {},
+  ],
   ['--keep names, under --skip-contents', [exposed], undefined, { keep: ['service/web'] }],
 ])('also refuses for a Service that %s', async ([, objects, keptBy, options]) => {
   const entries = keptBy ? [{ uid: 'web', action: 'keep', keptBy, reason: 'asked' }] : [];

@@ -57,7 +57,7 @@ export async function confirmCluster(scope: EksScope, context: Context): Promise
   const cluster = await readCluster(context.cluster, scope.name);
   refuseNamesake(scope, cluster);
   refuseRegistered(scope, cluster);
-  if (!scope.identity && !scope.allowRunningInstances) await refuseRunningInstances(scope, context);
+  if ((scope.wasGone || !scope.identity) && !scope.allowRunningInstances) await refuseRunningInstances(scope, context);
 }
 
 /** Deletion protection may be turned on after planning. EKS would still let the nodes be deleted. */

@@ -10,7 +10,7 @@ import { clusterInstanceProfiles, clusterOidcProvider, clusterRoles } from './ia
 import { clusterNetwork } from './network.ts';
 import { clusterInstances, clusterKeyPairs, clusterLaunchTemplates, clusterScalingGroups } from './nodes.ts';
 import type { EksScope } from './scope.ts';
-import { clusterAccessPoints, clusterLogGroup, clusterSnapshots, clusterVolumes } from './storage.ts';
+import { clusterAccessPoints, clusterLogGroup, clusterSnapshots, clusterVolumes, keepTagsStage } from './storage.ts';
 import { clusterBalancers, clusterInterfaces, clusterSecurityGroups } from './traffic.ts';
 import { judged } from './verdict.ts';
 
@@ -31,12 +31,17 @@ export function stagesOf(scope: EksScope): Stage[] {
   const network = clusterNetwork(scope, [instances, ...balancers, groups, interfaces]);
 
   return [
+    keepTagsStage(scope),
     stage('node-groups', [guarded(scope, managedGroups)]),
     stage('capabilities', [guarded(scope, capabilities(name))]),
     stage('fargate-profiles', [guarded(scope, profiles)]),
     // EKS deletes the groups of its own node groups, so those are gone by then.
     stage('auto-scaling-groups', [guarded(scope, scalingGroups)], ['node-groups']),
-    stage('cluster', [guarded(scope, clusters(name))], ['capabilities', 'fargate-profiles', 'auto-scaling-groups']),
+    stage(
+      'cluster',
+      [guarded(scope, clusters(name))],
+      ['keep-tags', 'capabilities', 'fargate-profiles', 'auto-scaling-groups'],
+    ),
     // Without the API server, no controller can create anything more.
     stage('instances', [instances], ['cluster']),
     stage('dns-records', [clusterRecords(scope, balancers)], ['cluster']),

@@ -46,6 +46,13 @@ export function guardTests() {
 
     await expect(openEks(scope)).rejects.toMatchObject(blocked('cloud-ownership', instance));
     await expect(session.discover('instances', [])).rejects.toMatchObject(blocked('cloud-ownership', instance));
+    const identity = {
+      arn: `arn:aws:eks:${site.region}:123456789012:cluster/kops`,
+      createdAt: '2026-01-01T00:00:00.000Z',
+      roleArns: [],
+    };
+    const afterCancelledRun = openEks({ ...scope, identity, wasGone: true });
+    await expect(afterCancelledRun).rejects.toMatchObject(blocked('cloud-ownership', instance));
     const allowed = await openEks({ ...scope, allowRunningInstances: true });
     expect(idsOf(await allowed.discover('instances', []))).toEqual([instance]);
   });

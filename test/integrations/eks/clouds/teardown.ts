@@ -110,15 +110,16 @@ export function teardownTests() {
 
   it('asks EKS for each deletion once, and sweeps only after the cluster is gone', () => {
     const changes = run.calls.filter(isChange).map(({ action }) => action);
-    expect(changes.slice(0, 6).toSorted()).toEqual([
+    expect(changes.slice(0, 7).toSorted()).toEqual([
       'autoscaling:DeleteAutoScalingGroup',
+      'ec2:CreateTags',
       'eks:DeleteCapability',
       'eks:DeleteCluster',
       'eks:DeleteFargateProfile',
       'eks:DeleteFargateProfile',
       'eks:DeleteNodegroup',
     ]);
-    expect(changes.slice(5).filter((action) => action.startsWith('eks:'))).toEqual(['eks:DeleteCluster']);
+    expect(changes.slice(6).filter((action) => action.startsWith('eks:'))).toEqual(['eks:DeleteCluster']);
   });
 
   it('removes a network that Cluster API built for the cluster', async () => {
