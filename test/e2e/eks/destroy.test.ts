@@ -338,12 +338,13 @@ it('is not open together with a run that keeps something on the same cluster thr
     [keeper, keeping],
     [client, { target: targetOf('shared', { skipContents: true }) }],
   ];
-  for (const [[first, earlier], [second, { target, ...more }]] of [requests, requests.toReversed()]) {
+  const planned = (run) => run.wait({ until: ({ phase }) => phase !== 'planning' });
+  for (const [[first, earlier], [second, later]] of [requests, requests.toReversed()]) {
     const run = await first.destroy(earlier);
-    expect((await run.wait({ until: ({ phase }) => phase !== 'planning' })).phase).toBe('awaiting-approval');
-    expect(await refusalOf(target, more, second)).toMatchObject({
-      cause: 'conflict',
-      fix: expect.stringContaining(run.name),
+    expect((await planned(run)).phase).toBe('awaiting-approval');
+    expect(await planned(await second.destroy(later))).toMatchObject({
+      phase: 'refused',
+      blockers: [{ cause: 'conflict', fix: expect.stringContaining(run.name) }],
     });
     await run.cancel();
   }
