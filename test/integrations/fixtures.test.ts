@@ -11,7 +11,7 @@ it.for(fixtures)('%s', async (fixture) => {
   const file = join(root, fixture, 'expected.txt');
   const actual = await runFixture(join(root, fixture));
   if (process.env.WRITE_EXPECTED) writeFileSync(file, actual);
-  expect(actual).toBe(existsSync(file) ? readFileSync(file, 'utf8') : 'no expected.txt: see docs/integrations.md');
+  expect(actual).toBe(existsSync(file) ? readFileSync(file, 'utf8') : 'no expected.txt: see docs/contributing.md');
 });
 
 it('fails a fixture in which an undeclared field is read', () => {

@@ -1,5 +1,5 @@
 // Runs a fixture: a folder with objects.yaml, cases.yaml, expected.txt and perhaps integration.yaml.
-// docs/integrations.md describes the format.
+// docs/contributing.md describes the format.
 
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
