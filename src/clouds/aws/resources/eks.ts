@@ -11,6 +11,10 @@ const SERVICE: Service<EKS> = { Client: EKS, id: 'EKS', iamPrefix: 'eks' };
 export const readCluster = async (account: Account, name: string): Promise<Cluster | undefined> =>
   (await unlessGone(account.client(SERVICE).describeCluster({ name })))?.cluster;
 
+/** With `all`, EKS also lists the clusters that run elsewhere and are registered with it. */
+export const listClusterNames = (account: Account): Promise<string[]> =>
+  collect(account.client(SERVICE).paginateListClusters({ include: ['all'] }), (page) => page.clusters);
+
 async function listNodeGroups(account: Account, clusterName: string): Promise<Nodegroup[]> {
   const eks = account.client(SERVICE);
   const names = await unlessGone(collect(eks.paginateListNodegroups({ clusterName }), (page) => page.nodegroups));

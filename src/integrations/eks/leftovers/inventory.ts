@@ -1,7 +1,5 @@
 import type { NetworkInterface, Volume } from '@aws-sdk/client-ec2';
-import { EKS } from '@aws-sdk/client-eks';
 import type { InstanceProfile } from '@aws-sdk/client-iam';
-import type { Account } from '../../../clouds/aws/clients.ts';
 import type { Candidate, Context, ResourceKind } from '../../../clouds/aws/kind.ts';
 import { collect, where } from '../../../clouds/aws/lists.ts';
 import { listVpcs, tagValue, VPC_TYPE } from '../../../clouds/aws/ownership.ts';
@@ -23,12 +21,6 @@ import { type Item, itemsOf } from './resource.ts';
 const LOG_PREFIX = '/aws/eks/';
 const INTERFACE_PREFIX = 'Amazon EKS ';
 const profilePrefix = (region: string): string => `/karpenter/${region}/`;
-
-/** With `all`, EKS also lists the clusters that run elsewhere and are registered with it. */
-export function listClusterNames(account: Account): Promise<string[]> {
-  const eks = account.client({ Client: EKS, id: 'EKS', iamPrefix: 'eks' });
-  return collect(eks.paginateListClusters({ include: ['all'] }), (page) => page.clusters);
-}
 
 type Search = Pick<ResourceKind, 'type' | 'find'>;
 

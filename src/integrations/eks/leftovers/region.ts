@@ -1,18 +1,12 @@
 import pMap from 'p-map';
 import type { Context } from '../../../clouds/aws/kind.ts';
+import { listClusterNames } from '../../../clouds/aws/resources/eks.ts';
 import { snapshots } from '../../../clouds/aws/resources/storage.ts';
 import { parseArn } from '../../../clouds/aws/unhandled.ts';
 import { cloudKey } from '../../../model/cloud.ts';
 import { messageOf } from '../../../model/errors.ts';
 import type { LeftoverReport, LeftoverResource } from '../../../model/leftovers.ts';
-import {
-  CSI_TAG,
-  groupByCluster,
-  isUnattributedVolume,
-  listClusterNames,
-  listOtherTypes,
-  searchesIn,
-} from './inventory.ts';
+import { CSI_TAG, groupByCluster, isUnattributedVolume, listOtherTypes, searchesIn } from './inventory.ts';
 import { signsOfLife } from './life.ts';
 import { rehearse } from './rehearse.ts';
 import { describeItem, type Item, itemsOf } from './resource.ts';
