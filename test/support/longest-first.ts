@@ -6,6 +6,7 @@ const LONGEST = [
   'e2e/package/archive',
   'e2e/hypershift/aws',
   'e2e/eks/destroy',
+  'e2e/guides/guides',
   'e2e/differential/kubectl',
   'e2e/engine-state/first-release/upgrade',
   'e2e/spine/crowd',
