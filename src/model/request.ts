@@ -53,7 +53,7 @@ export const RequestOptions = z.strictObject({
     .min(1, 'must not be empty')
     .max(LONGEST_REASON, `must be at most ${LONGEST_REASON} characters`)
     .optional()
-    .describe('Why this is deleted. It is shown wherever the run is, and is no part of the digest'),
+    .describe('Why this is deleted. It is shown wherever the run is, and does not change the digest'),
   key: IdempotencyKey.optional().describe(
     'The same request with this key returns the same run, even after it has ended',
   ),

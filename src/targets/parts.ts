@@ -24,7 +24,7 @@ export const TAKE_OVER: Flag = {
 };
 
 export const noHooksField = () =>
-  booleanField().describe('Runs no delete hooks of the releases in a Namespace that goes');
+  booleanField().describe('Skips the delete hooks of releases in a Namespace that is deleted');
 
 export const NO_HOOKS: Flag = { name: 'no-hooks', help: 'do not run the delete hooks of releases' };
 

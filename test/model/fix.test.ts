@@ -70,6 +70,9 @@ it('names the cluster in every command that a built-in integration suggests', ()
 const EXEMPT = [
   // These name a run.
   /winddown why \$\{run\}/,
+  // These name their cluster themselves.
+  /winddown destroy eks \$\{name\} --region /,
+  / --context=\$\{quote\(arn\)\}/,
   // These describe what to do, and cannot be pasted.
   /winddown why KIND\/NAME/,
   /then kubectl create --dry-run=server/,

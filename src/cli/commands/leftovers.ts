@@ -22,6 +22,7 @@ export function addLeftoversCommand(program: Command): void {
   const parent = program
     .command('leftovers')
     .description('List what dead clusters have left in a cloud, without changing anything');
+  const firstExamples: string[] = [];
   for (const descriptor of DESCRIPTORS) {
     if (!descriptor.leftovers) continue;
     const { cloud, description, examples } = descriptor.leftovers;
@@ -33,6 +34,9 @@ export function addLeftoversCommand(program: Command): void {
       .option('--exit-code', `exit with ${EXIT.leftovers} if a dead cluster has left anything`)
       .action((flags: Flags) => report(cloud, flags));
     for (const flag of allFlagsOf(descriptor)) if (flag.reads === 'credentials') command.addOption(toOption(flag));
-    withExamples(command, ...examples.map((example) => `winddown leftovers ${cloud} ${example}`));
+    const commands = examples.map((example) => `winddown leftovers ${cloud} ${example}`);
+    withExamples(command, ...commands);
+    firstExamples.push(...commands.slice(0, 1));
   }
+  withExamples(parent, ...firstExamples);
 }

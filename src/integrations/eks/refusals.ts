@@ -28,7 +28,7 @@ export function madeByStack(target: EksTarget, { arn = '', tags = {} }: Cluster)
   if (!stack) return [];
   const recipe = [
     `aws eks update-kubeconfig ${namedFlags(target)}`,
-    `winddown destroy cluster-contents ${quote(arn)}`,
+    `winddown destroy cluster-contents ${quote(arn)} --context=${quote(arn)}`,
     isEksctl
       ? `eksctl delete cluster ${namedFlags(target)} --wait`
       : `aws cloudformation delete-stack --stack-name ${quote(stack)} --region ${region}`,

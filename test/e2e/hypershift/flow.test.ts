@@ -231,7 +231,7 @@ describe.concurrent('a platform with a teardown', () => {
       [`NodePool/${name}-workers`]: 'forced',
       'Machine/worker': 'forced',
     });
-    expect(receipt.notes.join('\n')).toMatch(/strips cluster\.x-k8s\.io\/machine from Machine .*leaked/);
+    expect(receipt.notes.join('\n')).toMatch(/removes cluster\.x-k8s\.io\/machine from Machine .*leaked/);
     expect(await finalizersOf(otherPool)).toEqual([OPERATOR_FINALIZER]);
   });
 

@@ -74,7 +74,7 @@ export const fargateProfiles = (clusterName: string): ResourceKind => ({
     account.client(SERVICE).deleteFargateProfile({ clusterName, fargateProfileName: detail?.name }),
 });
 
-/** Argo CD, ACK or kro, run by EKS. A cluster that has one cannot be deleted. What a capability has created stays. */
+/** A controller that EKS runs outside the cluster. A cluster that has one cannot be deleted. What a capability has created stays. */
 export const capabilities = (clusterName: string): ResourceKind => ({
   type: 'eks:capability',
   accounts: clusterAccount,
