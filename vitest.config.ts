@@ -28,7 +28,15 @@ export default defineConfig({
       { extends: true, test: { name: 'unit-isolated', include: ISOLATED, isolate: true } },
       // These change environment variables that the clouds' libraries read only once.
       { extends: true, test: { name: 'clouds', include: [CLOUDS], isolate: true } },
-      { extends: true, test: { name: 'e2e', include: [E2E], globalSetup: ['test/support/global-setup.ts'] } },
+      {
+        extends: true,
+        test: {
+          name: 'e2e',
+          include: [E2E],
+          globalSetup: ['test/support/global-setup.ts'],
+          setupFiles: ['test/support/retire-crds.ts'],
+        },
+      },
     ],
   },
 });
