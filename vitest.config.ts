@@ -4,6 +4,7 @@ import { LongestFirst } from './test/support/longest-first.ts';
 // The tests' servers use less processor time with rarer garbage collections, and with no idle threads looking for work.
 process.env.GOGC ??= '400';
 process.env.GOMAXPROCS ??= '1';
+process.env.WINDDOWN_TEST_NODE_OPTIONS ??= '--v8-pool-size=1';
 
 const E2E = 'test/e2e/**/*.test.ts';
 const CLOUDS = 'test/**/clouds/**/*.test.ts';
