@@ -26,20 +26,31 @@ export function sequenceActivities({ steps }: Environment): SequenceActivities {
     return Object.fromEntries(reports.flatMap(([step, report]) => (report ? [[step, report]] : [])));
   };
 
+  const untilChanged: SequenceActivities['followSteps'] = async ({ open, timeoutMs, giveUpAt }) => {
+    const finished = new AbortController();
+    // When steps run one after another, each would otherwise start only at the next poll. This cuts one rest short.
+    const [only] = open.length === 1 ? open : [];
+    let closed = only && steps.untilClosed(only.run, finished.signal).then(() => 'closed');
+    try {
+      for (const startedAt = Date.now(); ; ) {
+        if (giveUpAt !== undefined && passedUnattended(giveUpAt)) return { reports: {}, tooLate: true };
+        // The rest comes first, because the workflow calls again as soon as it has an answer.
+        const restMs = Math.min(FIRST_REST_MS + (Date.now() - startedAt) / 20, LONGEST_REST_MS);
+        const rest = Context.current().sleep(restMs + REST_FOR_EACH_STEP_MS * open.length);
+        if ((await Promise.race([rest, closed ?? rest])) === 'closed') closed = undefined;
+        const reports = await changesIn(open);
+        if (Object.keys(reports).length > 0 || Date.now() - startedAt >= timeoutMs) return { reports };
+      }
+    } finally {
+      finished.abort();
+    }
+  };
+
   return {
-    followSteps: ({ open, ended, total, timeoutMs, giveUpAt }) =>
+    followSteps: (call) =>
       heartbeating(
-        async () => {
-          for (const startedAt = Date.now(); ; ) {
-            if (giveUpAt !== undefined && passedUnattended(giveUpAt)) return { reports: {}, tooLate: true };
-            // The rest comes first, because the workflow calls again as soon as it has an answer.
-            const restMs = Math.min(FIRST_REST_MS + (Date.now() - startedAt) / 20, LONGEST_REST_MS);
-            await Context.current().sleep(restMs + REST_FOR_EACH_STEP_MS * open.length);
-            const reports = await changesIn(open);
-            if (Object.keys(reports).length > 0 || Date.now() - startedAt >= timeoutMs) return { reports };
-          }
-        },
-        () => ({ step: 'Steps', gone: ended, total }),
+        () => untilChanged(call),
+        () => ({ step: 'Steps', gone: call.ended, total: call.total }),
       ).catch((error: unknown) => (Context.current().cancellationSignal.aborted ? { reports: {} } : rethrow(error))),
 
     steerSteps: ({ open, decision }) =>

@@ -8,7 +8,7 @@ import { DEFAULT_PROFILE } from '../model/profiles.ts';
 import type { RunSummary } from '../model/receipt.ts';
 import { DESTROY_WORKFLOW, type Decision, LATE_APPROVAL, type RunState } from '../model/run.ts';
 import { HIDDEN_CONFLICT, maySee } from '../model/run-access.ts';
-import { workflowIdOfLock } from '../model/run-name.ts';
+import { lockOfRun, workflowIdOfLock } from '../model/run-name.ts';
 import { recordReports, type SequenceState, type StepReport } from '../model/sequence.ts';
 import { findingsOf } from '../model/sequence-views.ts';
 import { describeWorkflow, type LocatedRun, locate } from './executions.ts';
@@ -51,6 +51,13 @@ export class StepRuns {
       if (error instanceof UnknownRunError) return { ...VANISHED, run };
       throw error;
     }
+  }
+
+  /** Resolves once the step's workflow has closed, or waiting for that has failed. It is only a cue to ask `reportOf`. */
+  async untilClosed(run: string, signal: AbortSignal): Promise<void> {
+    const { client } = this.#runs.service;
+    const handle = client.workflow.getHandle(workflowIdOfLock(lockOfRun(run) ?? ''));
+    await client.withAbortSignal(signal, () => handle.result()).catch(() => {});
   }
 
   /** Brings a copy of a sequence's state up to date. The sequence itself hears of a step only when its phase changes. */

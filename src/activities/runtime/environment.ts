@@ -35,6 +35,7 @@ export interface Environment {
   /** The runs of a sequence's steps. `temporal/step-runs.ts` describes each method. */
   steps: {
     reportOf(run: string, known: string | undefined): Promise<StepReport | undefined>;
+    untilClosed(run: string, signal: AbortSignal): Promise<void>;
     steer(decision: Decision): Promise<void>;
     predecessorOf(
       lock: string,
