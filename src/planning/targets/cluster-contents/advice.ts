@@ -23,10 +23,7 @@ function noteOnVolumes({ graph }: Observations): string[] {
     const { persistentVolumeReclaimPolicy: policy, claimRef } = body?.spec ?? {};
     return policy !== 'Delete' || !claimRef?.uid;
   });
-  const names = staying.map(({ name, body }) => {
-    const handle = body?.spec?.csi?.volumeHandle ?? name;
-    return handle === name ? name : `${name} (${handle})`;
-  });
+  const names = staying.map(({ name, body }) => (body?.spec?.csi ? `${name} (${body.spec.csi.volumeHandle})` : name));
   if (names.length === 0) return [];
   return [
     `The storage of these volumes stays, because they are retained or have no claim: ${someOf(names, MOST_NAMED)}.`,
