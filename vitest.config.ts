@@ -4,7 +4,6 @@ import { LongestFirst } from './test/support/longest-first.ts';
 // The tests' servers use less processor time with rarer garbage collections, and with no idle threads looking for work.
 process.env.GOGC ??= '400';
 process.env.GOMAXPROCS ??= '1';
-process.env.WINDDOWN_TEST_NODE_OPTIONS ??= '--v8-pool-size=1';
 
 const E2E = 'test/e2e/**/*.test.ts';
 const CLOUDS = 'test/**/clouds/**/*.test.ts';
@@ -29,15 +28,7 @@ export default defineConfig({
       { extends: true, test: { name: 'unit-isolated', include: ISOLATED, isolate: true } },
       // These change environment variables that the clouds' libraries read only once.
       { extends: true, test: { name: 'clouds', include: [CLOUDS], isolate: true } },
-      {
-        extends: true,
-        test: {
-          name: 'e2e',
-          include: [E2E],
-          globalSetup: ['test/support/global-setup.ts'],
-          setupFiles: ['test/support/retire-crds.ts'],
-        },
-      },
+      { extends: true, test: { name: 'e2e', include: [E2E], globalSetup: ['test/support/global-setup.ts'] } },
     ],
   },
 });

@@ -53,7 +53,6 @@ export function connect(access: Access & { kubeconfig?: string }) {
   // A connection for each watch. One that is refused, as it is again and again once a CRD is gone, is used for the next.
   const streams = new Pool(access.server, { connect: { ca: access.ca }, allowH2: false, bodyTimeout: 0 });
   const resources = new Map<string, Resource>();
-  const installedCrds: KubeObject[] = [];
 
   /** A string body is sent as it is. The reply's body is parsed when it is JSON. */
   async function request(method: string, path: string, body?: unknown, contentType?: string) {
@@ -123,7 +122,6 @@ export function connect(access: Access & { kubeconfig?: string }) {
   /** Waits until a CRD is established and in both forms of discovery. Other objects are usable at once. */
   async function untilUsable(object: KubeObject): Promise<KubeObject> {
     if (object.kind !== 'CustomResourceDefinition') return object;
-    installedCrds.push(object);
     const { group, names, versions } = object.spec;
     await eventually(async () => {
       const conditions: Json[] = (await get(object))?.status.conditions ?? [];
@@ -168,8 +166,6 @@ export function connect(access: Access & { kubeconfig?: string }) {
   }
 
   return {
-    /** Those that were created or applied through this connection. */
-    installedCrds,
     request,
     pathOf: objectPath,
     watch,

@@ -14,9 +14,6 @@ export const BIN = fileURLToPath(new URL('../../bin/winddown.js', import.meta.ur
 /** Shared by all the users that tests make up, as it would be by one user's commands. */
 export const NODE_COMPILE_CACHE = fileURLToPath(new URL('../../node_modules/.cache/compiled', import.meta.url));
 
-/** Set by the tests, and not by the benchmarks. */
-export const NODE_OPTIONS = process.env.WINDDOWN_TEST_NODE_OPTIONS;
-
 export type Env = Record<string, string | undefined>;
 
 export interface Finished {
@@ -49,7 +46,6 @@ export class Sandbox {
       KUBECONFIG: kubeconfig,
       AWS_EC2_METADATA_DISABLED: 'true',
       NODE_COMPILE_CACHE,
-      NODE_OPTIONS,
       ...more,
     });
   }

@@ -5,7 +5,7 @@ import { basename, join } from 'node:path';
 import { Connection } from '@temporalio/client';
 import { accepts, serverArguments } from '../../src/engine/server.ts';
 import { findProgram } from './programs.ts';
-import { BIN, type Env, NODE_COMPILE_CACHE, NODE_OPTIONS } from './sandbox.ts';
+import { BIN, type Env, NODE_COMPILE_CACHE } from './sandbox.ts';
 import { freePorts, ServerGroup } from './servers.ts';
 
 export interface WorkerProcess {
@@ -56,15 +56,7 @@ export async function startTemporal({ namespace = 'default' } = {}): Promise<Sha
       process.execPath,
       [BIN, 'worker', ...args],
       async () => log().includes('"state":"RUNNING"'),
-      {
-        PATH: process.env.PATH,
-        HOME,
-        NODE_COMPILE_CACHE,
-        NODE_OPTIONS,
-        AWS_EC2_METADATA_DISABLED: 'true',
-        ...env,
-        ...more,
-      },
+      { PATH: process.env.PATH, HOME, NODE_COMPILE_CACHE, AWS_EC2_METADATA_DISABLED: 'true', ...env, ...more },
       name,
     );
     return {
