@@ -1,10 +1,8 @@
 import type { Cluster } from '@aws-sdk/client-eks';
 import type { Blocker } from '../../model/blocker.ts';
 import { quote } from '../../model/text.ts';
+import { claimsFor, STACK_TAG } from './cloud/tags.ts';
 import type { EksTarget } from './schema.ts';
-
-const STACK_TAG = 'aws:cloudformation:stack-name';
-const EKSCTL_TAGS = ['alpha.eksctl.io/cluster-name', 'eksctl.cluster.k8s.io/v1alpha1/cluster-name'];
 
 /** The schema admits no name or region that a shell would need quoted. */
 const namedFlags = ({ name, region }: EksTarget): string => `--name ${name} --region ${region}`;
@@ -23,7 +21,8 @@ export function deletionProtection(target: EksTarget, cluster: Cluster): Blocker
 /** eksctl makes every cluster with a stack. */
 export function madeByStack(target: EksTarget, { arn = '', tags = {} }: Cluster): Blocker[] {
   const { name, region } = target;
-  const isEksctl = EKSCTL_TAGS.some((key) => tags[key] === name);
+  const tagList = Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
+  const isEksctl = claimsFor(name, tagList).some(({ writer }) => writer === 'eksctl');
   const stack = tags[STACK_TAG] ?? (isEksctl ? `eksctl-${name}-cluster` : undefined);
   if (!stack) return [];
   const recipe = [

@@ -16,6 +16,8 @@ const NAME_IN_KEY: Record<string, Writer> = {
 /** EKS puts it on the cluster's security group, but also on any instance that joins, to allocate costs. */
 export const EKS_CLUSTER_TAG = 'aws:eks:cluster-name';
 
+export const STACK_TAG = 'aws:cloudformation:stack-name';
+
 /** The value is the cluster's name. */
 const NAME_IN_VALUE: Record<string, Writer> = {
   'elbv2.k8s.aws/cluster': 'load-balancer-controller',
@@ -76,7 +78,7 @@ export function forbiddenBy(tags: Tags, cluster: string): string | undefined {
   if (shared) return `the tag ${shared.tag} says that the cluster only uses it`;
   const others = otherClusters(cluster, tags);
   if (others.length > 0) return `it has the tag of cluster ${others.sort().join(', ')}`;
-  const stack = tagValue(tags, 'aws:cloudformation:stack-name');
+  const stack = tagValue(tags, STACK_TAG);
   return stack && `it belongs to the CloudFormation stack ${stack}`;
 }
 
