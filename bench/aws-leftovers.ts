@@ -18,9 +18,6 @@ interface Generated {
   cluster: string;
 }
 
-const generate = (prefix: string, perCluster: number): Generated[] =>
-  Array.from({ length: CLUSTERS * perCluster }, (_, n) => ({ id: prefix + n, cluster: `ci-${n % CLUSTERS}` }));
-
 const tagsOf = ({ id, cluster }: Generated) => [
   { Key: `kubernetes.io/cluster/${cluster}`, Value: 'owned' },
   { Key: 'Name', Value: `name-of-${id.slice(-8)}` },
@@ -34,8 +31,10 @@ function page<Item>(items: Item[], token: string | null | undefined, size: numbe
   return [items.slice(end - size, end), end < items.length ? String(end) : undefined];
 }
 
-/** Returns the IDs of the resources. */
-function serveResources(proxy: FaultProxy): string[] {
+/** Serves 50 resources for each dead cluster, and returns their IDs. */
+export function serveResources(proxy: FaultProxy, clusters: number): string[] {
+  const generate = (prefix: string, perCluster: number): Generated[] =>
+    Array.from({ length: clusters * perCluster }, (_, n) => ({ id: prefix + n, cluster: `ci-${n % clusters}` }));
   const elb = `arn:aws:elasticloadbalancing:${REGION}:${ACCOUNT}`;
   const tagged: { ResourceARN: string; Tags: object[] }[] = [];
 
@@ -109,21 +108,25 @@ function serveResources(proxy: FaultProxy): string[] {
   return all.map(({ id }) => id);
 }
 
+export function assertAllReported({ failures, dead }, ids: string[], clusters: number): void {
+  assert.deepEqual(failures, []);
+  assert.equal(dead.filter(({ command, commandWithData }) => command && commandWithData).length, clusters);
+  const deletable = dead.flatMap(({ resources }) => resources.filter(({ deletedBy }) => deletedBy));
+  assert.deepEqual(deletable.map(({ id }) => id).sort(), ids.toSorted());
+}
+
 export async function measureLeftovers(): Promise<void> {
   const cloud = await startAws();
   try {
-    const ids = serveResources(cloud.proxy);
+    const ids = serveResources(cloud.proxy, CLUSTERS);
     assert.equal(ids.length, RESOURCES);
     cloud.proxy.delay(100);
 
     const started = performance.now();
-    const { failures, dead } = await new Winddown({ env: cloud.env }).leftovers({ cloud: 'aws', region: REGION });
+    const report = await new Winddown({ env: cloud.env }).leftovers({ cloud: 'aws', region: REGION });
     const seconds = (performance.now() - started) / 1000;
 
-    assert.deepEqual(failures, []);
-    assert.equal(dead.filter(({ command, commandWithData }) => command && commandWithData).length, CLUSTERS);
-    const deletable = dead.flatMap(({ resources }) => resources.filter(({ deletedBy }) => deletedBy));
-    assert.deepEqual(deletable.map(({ id }) => id).sort(), ids.sort());
+    assertAllReported(report, ids, CLUSTERS);
     const { calls, peakInFlight } = cloud.proxy;
     console.log(`leftovers: ${seconds.toFixed(1)} s, ${calls.length} calls, at most ${peakInFlight} in flight`);
     console.log(`${RESOURCES} resources of ${CLUSTERS} dead clusters; under ${LIMIT_S} s is required`);

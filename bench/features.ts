@@ -3,71 +3,30 @@ import assert from 'node:assert/strict';
 import pMap from 'p-map';
 import type { Request } from '../src/client.ts';
 import { eventually } from '../test/support/cluster.ts';
-import { freePorts } from '../test/support/servers.ts';
+import { INTERFACES, medianOf, withInterfaces } from './interfaces.ts';
 import { configMap, type Lab, median, printTable, randomName, seconds, shown, times } from './lab.ts';
-import { isJobWanted, SAMPLES } from './options.ts';
+import { isJobWanted } from './options.ts';
 import { CRDS, WORKLOADS } from './workloads.ts';
 
 const SIZES = [100, 1000];
 
-async function withApi(lab: Lab, work: (call: (path: string, body?: object) => Promise<string>) => Promise<void>) {
-  const [port] = await freePorts(1);
-  const token = randomName();
-  const { child, finished } = lab.user.spawn(['serve', '--port', String(port)], { env: { WINDDOWN_API_TOKEN: token } });
-  const call = async (path: string, body?: object) => {
-    const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
-    const response = await fetch(`http://127.0.0.1:${port}${path}`, {
-      method: body ? 'POST' : 'GET',
-      headers,
-      body: JSON.stringify(body),
-    });
-    const text = await response.text();
-    assert.ok(response.ok, text);
-    return text;
-  };
-  try {
-    await eventually(() => call('/healthz'), 30_000);
-    await work(call);
-  } finally {
-    child.kill();
-    await finished;
-  }
-}
-
-/** `prepare` is not timed; what it returns is. */
-async function medianOf(prepare: () => Promise<() => Promise<unknown>>): Promise<number> {
-  return median(
-    await pMap(times(Math.min(SAMPLES, 3), String), async () => seconds(await prepare()), { concurrency: 1 }),
-  );
-}
-
 export async function targets(lab: Lab): Promise<void> {
   await Promise.all(CRDS.map(lab.cluster.installCrd));
-  await withApi(lab, async (call) => {
-    const asFile = (request: Request) => lab.file('request.json', JSON.stringify(request));
-    const ways: Record<string, (request: Request) => Promise<unknown>> = {
-      CLI: (request) => lab.winddown('destroy', '--request', asFile(request)),
-      library: async (request) => assert.equal((await (await lab.client.destroy(request)).wait()).phase, 'succeeded'),
-      API: async (request) =>
-        assert.match(
-          await call(`/v1/runs/${JSON.parse(await call('/v1/runs', request)).run}/events`),
-          /"phase":"succeeded"/,
-        ),
-    };
-    const header = ['Target', '`plan`, CLI', ...Object.keys(ways).map((way) => `\`destroy\`, ${way}`)];
+  await withInterfaces(lab, {}, async ({ planByCli, destroy }) => {
+    const header = ['Target', '`plan`, CLI', ...INTERFACES.map((way) => `\`destroy\`, ${way}`)];
     const row = printTable(`Median seconds for ${SIZES.join(' / ')} objects`, header);
 
     for (const [name, install] of Object.entries(WORKLOADS).filter(([name]) => isJobWanted(name))) {
       const cells: string[][] = header.slice(1).map(() => []);
       for (const size of SIZES) {
         const plans: number[] = [];
-        for (const [at, destroy] of Object.values(ways).entries()) {
+        for (const [at, way] of INTERFACES.entries()) {
           const checks: (() => Promise<void>)[] = [];
           const took = await medianOf(async () => {
             const { objects, ...request } = await install(lab, await lab.cluster.namespace('bench'), size);
-            if (at === 0) plans.push(await seconds(() => lab.winddown('plan', '--request', asFile(request))));
+            if (at === 0) plans.push(await seconds(() => planByCli(request)));
             checks.push(() => lab.assertLeft(objects, request.target.type === 'undo' ? objects.length : 0));
-            return () => destroy({ ...request, autoApprove: true });
+            return () => destroy[way]({ ...request, autoApprove: true });
           });
           await Promise.all(checks.map((check) => check()));
           cells[at + 1].push(shown(took));
@@ -80,7 +39,7 @@ export async function targets(lab: Lab): Promise<void> {
 }
 
 export async function commands(lab: Lab): Promise<void> {
-  await withApi(lab, async (call) => {
+  await withInterfaces(lab, {}, async ({ callApi: call }) => {
     const taken = new Map<string, string[][]>();
     const measure = async (name: string, ...ways: ((() => Promise<unknown>) | undefined)[]) => {
       const cells = taken.get(name) ?? times(3, (): string[] => []);

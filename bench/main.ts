@@ -1,5 +1,6 @@
 // npm run bench -- [SUITE...] [--job ID]... [--tool NAME]... [--samples N]
 
+import { CLOUD_JOBS, clouds } from './clouds.ts';
 import { addCrowd, type Crowd } from './crowd.ts';
 import { each } from './each.ts';
 import { commands, targets } from './features.ts';
@@ -21,6 +22,7 @@ const SUITES: Record<string, (lab: Lab) => Promise<void>> = {
   waiting,
   huge,
   targets,
+  clouds,
   commands,
   each,
   undo,
@@ -36,7 +38,7 @@ const asked = SUITE_NAMES.length > 0 ? SUITE_NAMES : ['remote', 'remote-small', 
 const names = asked.includes('all') ? Object.keys(SUITES) : asked;
 const unknown = names.find((name) => !(name in SUITES));
 if (unknown) throw new Error(`There is no suite "${unknown}". Suites: ${Object.keys(SUITES).join(', ')}, all`);
-checkJobs([...REMOTE_JOBS, ...PEER_JOBS].map(({ id }) => id).concat(Object.keys(WORKLOADS)));
+checkJobs([...REMOTE_JOBS, ...PEER_JOBS].map(({ id }) => id).concat(Object.keys(WORKLOADS), CLOUD_JOBS));
 
 for (const name of names) {
   const crowd = CROWDS[name];

@@ -142,6 +142,15 @@ export const WORKLOADS: Record<string, Workload> = {
     return { objects: parts.flat(), target: { type: 'sequence', steps } };
   },
 
+  async 'each of 10 owners'(lab, namespace, size) {
+    const owners = await many(lab, 10, 'v1', 'ConfigMap', { namespace, labels: { app: 'preview' } });
+    const owned = owners.map(({ apiVersion, kind, metadata: { name, uid } }) =>
+      many(lab, size / 10 - 1, 'v1', 'ConfigMap', { namespace, ownerReferences: [{ apiVersion, kind, name, uid }] }),
+    );
+    const objects = [...owners, ...(await Promise.all(owned)).flat()];
+    return { objects, target: { type: 'each', kinds: ['configmap'], namespace, selector: 'app=preview' } };
+  },
+
   async undo(lab, namespace, size) {
     const { objects, target } = await WORKLOADS.selector(lab, namespace, size);
     const { run } = await (await lab.client.destroy({ target, undoFor: '1h', autoApprove: true })).wait();
