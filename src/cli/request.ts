@@ -7,6 +7,7 @@ import { flagName } from '../model/text.ts';
 import type { Flag } from '../targets/descriptor.ts';
 import { camelCase } from '../targets/flags.ts';
 import { findDescriptor, typesWhere } from '../targets/index.ts';
+import { refuseMistypedName } from '../targets/mistyped-names.ts';
 import { Request } from '../targets/request.ts';
 import { checkEachFlags, EACH_OPERANDS } from './each.ts';
 import { NAMED_TARGETS, REQUEST_FIELDS, type RequestFlags, TARGET_FLAGS, typesTaking } from './request-flags.ts';
@@ -77,16 +78,10 @@ function checkFlagsApply(type: string, given: RequestFlags): void {
   }
 }
 
-/** No object would have such a name, so the run would succeed and leave the intended ones behind. */
-function refuseMistypedName(word: string): void {
-  if (word.includes('*')) throw new InputError(`"${word}" is a pattern, which needs --each, as in: KIND 'pr-*' --each`);
-  if (word !== word.trim()) throw new InputError(`${JSON.stringify(word)} starts or ends with a space or a line end`);
-}
-
 async function wordsTarget([first = '', ...names]: string[], flags: RequestFlags): Promise<RawTarget> {
   const { subcommand } = flags;
   if (subcommand) return { type: first, ...subcommand.fields, ...(await fieldsFrom(subcommand.flags, flags)) };
-  for (const word of [first, ...names]) refuseMistypedName(word);
+  for (const word of [first, ...names]) refuseMistypedName(word, "--each, as in: KIND 'pr-*' --each");
   if (NAMED_TARGETS.includes(first)) {
     if (names.length !== 1)
       throw new InputError(`${first} takes one name: ${first} ${findDescriptor(first)?.commandLine.operand}`);

@@ -18,6 +18,7 @@ import type { RunSummary } from '../model/receipt.ts';
 import { clustersOfUndo, isUndo } from '../model/undo.ts';
 import { checkCloudClusterOptions, isCloudCluster } from '../targets/cloud-cluster.ts';
 import { type ToolEnvironmentOptions, toolContext, withToolEnvironment } from '../targets/environment.ts';
+import { refuseMistypedNames } from '../targets/mistyped-names.ts';
 import { Request, type RequestInput } from '../targets/request.ts';
 import { checkDefaults, homeOf, listRequests } from '../targets/sequences.ts';
 import type { Runs } from '../temporal/runs.ts';
@@ -94,6 +95,7 @@ export class ClientContext {
   parseRequest(input: RequestInput): Request {
     const request = withToolEnvironment(parseInput(Request, input), this.env, this.#options);
     checkDefaults(request);
+    refuseMistypedNames(request);
     const undoFor = this.env.WINDDOWN_UNDO_FOR;
     if (undoFor && !isUndo(request.target))
       request.undoFor ??= parseFrom('WINDDOWN_UNDO_FOR', Request.shape.undoFor, undoFor);

@@ -1,0 +1,17 @@
+import { expect, it } from 'vitest';
+import { InputError, Winddown } from '../../src/client.ts';
+
+const client = new Winddown({ env: { KUBECONFIG: '/nonexistent', HOME: '/nonexistent' } });
+
+it.for([
+  [{ type: 'objects', refs: ['configmap/shop', 'configmap/pr-*'] }, 'is a pattern'],
+  [{ type: 'helm', name: 'pr-*' }, 'is a pattern'],
+  [{ type: 'inventory', name: 'shop\n' }, 'ends with a space or a line end'],
+  [{ type: 'sequence', steps: [{ parallel: [{ target: { type: 'kapp', name: '*' } }] }] }, 'is a pattern'],
+])('refuses the name in %j', async ([target, message]) => {
+  for (const call of ['plan', 'destroy']) {
+    const error = await client[call]({ target }).catch((thrown) => thrown);
+    expect(error).toBeInstanceOf(InputError);
+    expect(error.message).toContain(message);
+  }
+});
