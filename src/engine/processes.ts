@@ -19,7 +19,7 @@ export function isOurs(pid: number | undefined, { folder }: Home): pid is number
     const command =
       process.platform === 'linux'
         ? readFileSync(`/proc/${pid}/cmdline`, 'utf8')
-        : spawnSync('ps', ['-ww', '-o', 'args=', '-p', String(pid)], { encoding: 'utf8' }).stdout;
+        : spawnSync('/bin/ps', ['-ww', '-o', 'args=', '-p', String(pid)], { encoding: 'utf8' }).stdout;
     return command.includes(folder);
   } catch {
     return false;
@@ -32,7 +32,7 @@ function isSuspended(pid: number): boolean {
     const state =
       process.platform === 'linux'
         ? readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1)
-        : spawnSync('ps', ['-o', 'state=', '-p', String(pid)], { encoding: 'utf8' }).stdout.trim();
+        : spawnSync('/bin/ps', ['-o', 'state=', '-p', String(pid)], { encoding: 'utf8' }).stdout.trim();
     return !!state?.startsWith('T');
   } catch {
     return false;
