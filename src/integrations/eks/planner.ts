@@ -7,7 +7,7 @@ import type { Scope, TargetContext, TargetPlanner } from '../../planning/targets
 import { cleanupOf } from './cleanup.ts';
 import type { Description } from './locate.ts';
 import { readSources, type Sources } from './record.ts';
-import { deletionProtection, madeByStack, notFound, unreachable } from './refusals.ts';
+import { deletionProtection, madeByStack, notFound, notLeftovers, unreachable } from './refusals.ts';
 import type { EksTarget } from './schema.ts';
 
 const KEPT_OBJECTS_NOTE =
@@ -49,6 +49,8 @@ export const eks: TargetPlanner<EksTarget> = async (target, context) => {
   if (!context.inCloud) throw new InputError('an eks target needs a run of its own');
   const found = context.inCloud.description as Description;
   const { account, cluster } = found;
+  const mistaken = notLeftovers(target, found);
+  if (mistaken.length > 0) throw new BlockedError(mistaken);
   if (!cluster) {
     return {
       members: [],

@@ -2,6 +2,7 @@ import type { Cluster } from '@aws-sdk/client-eks';
 import type { Blocker } from '../../model/blocker.ts';
 import { quote } from '../../model/text.ts';
 import { claimsFor, STACK_TAG } from './cloud/tags.ts';
+import type { Description } from './locate.ts';
 import type { EksTarget } from './schema.ts';
 
 /** The schema admits no name or region that a shell would need quoted. */
@@ -55,3 +56,15 @@ export const notFound = ({ name, region }: EksTarget, account: string): Blocker 
   message: `AWS account ${account} has no EKS cluster ${name} in ${region}, and nothing of one to delete`,
   fix: 'Check the name, the region and the credentials. If it has been destroyed already, --ignore-not-found accepts that.',
 });
+
+/** A command that was written for a dead cluster may be run later, or with other credentials. */
+export function notLeftovers({ name, region, leftoversIn }: EksTarget, { account, cluster }: Description): Blocker[] {
+  if (!leftoversIn) return [];
+  if (account !== leftoversIn) {
+    const message = `the leftovers of ${name} are in AWS account ${leftoversIn}, but the credentials reach ${account}`;
+    return [{ cause: 'cloud-account', message, fix: `Use credentials for account ${leftoversIn}.` }];
+  }
+  if (!cluster) return [];
+  const message = `EKS has a cluster ${name} in ${region}, so the resources with its tags are not leftovers`;
+  return [{ cause: 'cloud-ownership', message, fix: `Search again: winddown leftovers aws --region ${region}` }];
+}

@@ -19,6 +19,13 @@ export const schema = () =>
     allowRunningInstances: booleanField().describe(
       'Sweeps a cluster that is already gone although instances with its tag are running',
     ),
+    leftoversIn: z
+      .string()
+      .regex(/^\d{12}$/, 'must be the 12 digits of an AWS account')
+      .optional()
+      .describe(
+        'Only sweeps. Refuses if the cluster exists, or if the credentials reach another AWS account than this',
+      ),
     ignoreNotFound: booleanField().describe('Succeeds if there is no such cluster, and nothing of it to delete'),
   });
 export type EksTarget = TargetOf<typeof schema>;

@@ -45,6 +45,11 @@ export const eks: TargetDescriptor<typeof schema> = {
         { name: 'delete-logs', help: "delete the cluster's log group" },
         { name: 'allow-managed', help: 'delete a cluster that a CloudFormation stack made', field: false },
         { name: 'allow-running-instances', help: 'sweep a cluster that is gone although its instances still run' },
+        {
+          name: 'leftovers-in',
+          value: '<account>',
+          help: 'refuse unless the cluster is gone, and this is its AWS account',
+        },
         { name: 'ignore-not-found', help: 'succeed if there is no such cluster, and nothing of it to delete' },
       ],
       examples: ['eks demo --region us-east-1', 'eks demo --region us-east-1 --skip-contents --delete-logs'],

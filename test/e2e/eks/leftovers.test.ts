@@ -27,7 +27,8 @@ let client: Winddown;
 let gone: Record<string, string>;
 let ofNamesake: string[];
 let unattributed: string;
-let serving: string;
+/** By target group or classic load balancer: its one target, and that target's state. */
+const targets = new Map<string, [id: string, state: string]>();
 let report: LeftoverReport;
 
 function resetProxy() {
@@ -37,10 +38,25 @@ function resetProxy() {
     'arn:aws:route53:::hostedzone/Z1': owned('gone'),
     [`arn:aws:ec2:${REGION}:${ACCOUNT}:volume/vol-0dead`]: owned('swept'),
   });
-  const health = `<TargetHealthDescriptions><member><TargetHealth><State>healthy</State></TargetHealth></member></TargetHealthDescriptions>`;
-  aws.proxy.intercept(
-    ({ action, params }) => action.endsWith(':DescribeTargetHealth') && params.get('TargetGroupArn') === serving,
-    async () => ({ status: 200, body: `<R><DescribeTargetHealthResult>${health}</DescribeTargetHealthResult></R>` }),
+  const answer = (action: string, parameter: string, list: string, member: (id: string, state: string) => string) =>
+    aws.proxy.intercept(
+      (call) => call.action.endsWith(`:${action}`) && targets.has(call.params.get(parameter)),
+      async ({ params }) => {
+        const members = `<${list}><member>${member(...targets.get(params.get(parameter)))}</member></${list}>`;
+        return { status: 200, body: `<R><${action}Result>${members}</${action}Result></R>` };
+      },
+    );
+  answer(
+    'DescribeTargetHealth',
+    'TargetGroupArn',
+    'TargetHealthDescriptions',
+    (id, state) => `<Target><Id>${id}</Id></Target><TargetHealth><State>${state}</State></TargetHealth>`,
+  );
+  answer(
+    'DescribeInstanceHealth',
+    'LoadBalancerName',
+    'InstanceStates',
+    (id, state) => `<InstanceId>${id}</InstanceId><State>${state}</State>`,
   );
   const regions = [REGION, OTHER_REGION].map((name) => `<item><regionName>${name}</regionName></item>`).join('');
   aws.proxy.intercept('ec2:DescribeRegions', async () => ({
@@ -58,6 +74,27 @@ const command = (...flags: string[]) => user.run(['leftovers', 'aws', ...flags])
 const names = (clusters) => clusters.map(({ name }) => name);
 const named = (clusters, name: string) => clusters.find((cluster) => cluster.name === name);
 const issuerIn = (region: string) => `https://oidc.eks.${region}.amazonaws.com/id/0123`;
+
+/** Clusters whose only sign of life is something that runs without their tag. */
+async function addClustersInUse() {
+  const { ec2, elbv2 } = site.admin;
+  const machine = await site.instance({});
+  const { Reservations } = await ec2.describeInstances({ InstanceIds: [machine] });
+  const groupOf = async (name: string) => (await site.balancer({ 'elbv2.k8s.aws/cluster': name })).targetGroup;
+  targets.set(await groupOf('serving'), ['10.255.0.2', 'healthy']);
+  targets.set(await groupOf('failing-instance'), [machine, 'unhealthy']);
+  targets.set(await groupOf('failing-address'), [Reservations[0].Instances[0].PrivateIpAddress, 'unhealthy']);
+  targets.set((await site.classicBalancer(owned('classic'))).id, ['i-0123456789', 'InService']);
+
+  const forwarding = await site.balancer({});
+  await elbv2.addTags({ ResourceArns: [forwarding.id], Tags: [{ Key: 'elbv2.k8s.aws/cluster', Value: 'forwarding' }] });
+  targets.set(forwarding.targetGroup, ['10.255.0.3', 'healthy']);
+
+  const NetworkInterfaceId = await site.interface(owned('attached'), 'of a Pod');
+  await ec2.attachNetworkInterface({ NetworkInterfaceId, InstanceId: machine, DeviceIndex: 1 });
+  await site.volume(owned('attached'));
+  await site.scalingGroup(owned('scaling'));
+}
 
 beforeAll(async () => {
   aws = await startAws();
@@ -103,7 +140,8 @@ beforeAll(async () => {
   await site.group({ 'sigs.k8s.io/cluster-api-provider-aws/cluster/capi': 'owned' });
   await site.group({ 'elbv2.k8s.aws/cluster': 'alias', ...owned('gone-longer') });
   await site.tag((await EksSite.create(aws)).vpcId, owned('hosted'));
-  serving = (await site.balancer({ 'elbv2.k8s.aws/cluster': 'serving' })).targetGroup;
+  await addClustersInUse();
+  targets.set(gone.targetGroup, ['10.255.0.1', 'unhealthy']);
   unattributed = await site.volume({ 'ebs.csi.aws.com/cluster': 'true' });
   await site.snapshot(unattributed, owned('copied'));
 
@@ -146,7 +184,13 @@ describe('the report', () => {
       running: has('running or stopped'),
       lent: has('instances use its security groups'),
       mounted: has('volumes are attached'),
-      serving: has('healthy targets'),
+      serving: has('load balancers have targets'),
+      'failing-instance': has('load balancers have targets'),
+      'failing-address': has('load balancers have targets'),
+      classic: has('load balancers have targets'),
+      forwarding: has('load balancers have targets'),
+      attached: has('interfaces with its tag are in use'),
+      scaling: has('Auto Scaling groups'),
       kops: has('kOps'),
       rosa: has('OpenShift'),
       capi: has('Cluster API'),
@@ -165,7 +209,7 @@ describe('the report', () => {
     expect(names((await search({ olderThan: '1ms' })).dead)).toEqual(['gone']);
   });
 
-  it.for(['eks:ListClusters', 'ec2:DescribeVolumes', 'iam:ListRoles'])(
+  it.for(['eks:ListClusters', 'ec2:DescribeVolumes', 'iam:ListRoles', 'tag:GetResources'])(
     'calls nothing dead if %s is denied',
     async (action) => {
       aws.proxy.deny(action);
@@ -196,6 +240,25 @@ describe('the command', () => {
     expect(code).toBe(1);
     expect(stdout).toContain(`Not checked in ${EMPTY_REGION}: AWS denied eks:ListClusters`);
     expect(stdout).toMatch(/This report is incomplete\.\n$/);
+  });
+
+  it('prints a command that is refused in another account, and once a cluster has taken the name', async () => {
+    const [, ...words] = named(report.dead, 'ageless').command.split(' ');
+    const causeWith = async (env = {}) => {
+      const { code, json } = await withEngine.run([...words, '--yes', '-o', 'json'], { env: { ...aws.env, ...env } });
+      return [code, json.blockers[0]?.cause];
+    };
+    const { accessKeyId, secretAccessKey, sessionToken } = (await aws.account('999999999999')).credentials;
+    const elsewhere = {
+      AWS_ACCESS_KEY_ID: accessKeyId,
+      AWS_SECRET_ACCESS_KEY: secretAccessKey,
+      AWS_SESSION_TOKEN: sessionToken,
+    };
+    expect(await causeWith(elsewhere)).toEqual([3, 'cloud-account']);
+
+    const { ids } = await site.cluster('ageless');
+    expect(await causeWith()).toEqual([3, 'cloud-ownership']);
+    expect(await site.standing(ids)).toEqual(ids);
   });
 
   it('prints a command that deletes exactly what it says, and keeps tags from acting on the terminal', async () => {

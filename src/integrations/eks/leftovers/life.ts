@@ -1,19 +1,18 @@
 // Absence from EKS does not show that a cluster is dead. kOps, OpenShift and Cluster API use the same tags, and a live
 // EKS cluster's controllers may have been given another name.
-import type { Instance, Volume } from '@aws-sdk/client-ec2';
-import { unlessGone } from '../../../clouds/aws/errors.ts';
+import type { Volume } from '@aws-sdk/client-ec2';
 import type { Context } from '../../../clouds/aws/kind.ts';
 import { whereAny } from '../../../clouds/aws/lists.ts';
 import { VPC_TYPE } from '../../../clouds/aws/ownership.ts';
 import { autoScalingGroups } from '../../../clouds/aws/resources/auto-scaling.ts';
 import { instances, listInstances } from '../../../clouds/aws/resources/compute.ts';
 import { listInterfaces, securityGroups } from '../../../clouds/aws/resources/interfaces.ts';
-import { classicLoadBalancers, targetGroups } from '../../../clouds/aws/resources/load-balancers.ts';
 import { tryEach } from '../../../clouds/batch.ts';
 import { someOf } from '../../../model/text.ts';
 import { ClusterName } from '../cloud/name.ts';
 import { claimsFor, claimsOf, tagSearch } from '../cloud/tags.ts';
-import type { Item } from './resource.ts';
+import { balancersInUse } from './balancers.ts';
+import { type Item, idsOfType, isUp } from './resource.ts';
 
 /** These tools can bring back a cluster that has no machines, or run its control plane somewhere else. */
 const TOOL_TAGS: [tool: string, key: RegExp][] = [
@@ -22,12 +21,7 @@ const TOOL_TAGS: [tool: string, key: RegExp][] = [
   ['Cluster API', /^sigs\.k8s\.io\/cluster-api-provider-aws\//],
 ];
 
-const idsOfType = (items: Item[], type: string): string[] =>
-  items.flatMap((item) => (item.type === type ? item.id : []));
-
 const sentence = (lead: string, ids: string[]): string[] => (ids.length > 0 ? [`${lead}: ${someOf(ids)}`] : []);
-
-const isUp = ({ State }: Instance): boolean => State?.Name !== 'shutting-down';
 
 /** What the listing alone shows. `nodes` are the instances that name this cluster, even as shared. */
 function signsInListing(name: string, items: Item[], nodes: Item[], live: string[]): string[] {
@@ -60,19 +54,12 @@ function signsInListing(name: string, items: Item[], nodes: Item[], live: string
 
 /** Whether anything that runs depends on these resources. */
 async function signsOfUse(name: string, items: Item[], { cluster }: Context): Promise<string[]> {
-  const [users, interfaces, classic, groups] = await Promise.all([
+  const [users, interfaces, serving] = await Promise.all([
     tryEach(whereAny('instance.group-id', idsOfType(items, securityGroups.type)), (input) =>
       listInstances(cluster, input),
     ),
     listInterfaces(cluster, tagSearch()),
-    tryEach(idsOfType(items, classicLoadBalancers.type), async (id) => {
-      const health = await unlessGone(cluster.elb.describeInstanceHealth({ LoadBalancerName: id }));
-      return health?.InstanceStates?.some(({ State }) => State === 'InService') ? id : [];
-    }),
-    tryEach(idsOfType(items, targetGroups.type), async (id) => {
-      const health = await unlessGone(cluster.elbv2.describeTargetHealth({ TargetGroupArn: id }));
-      return health?.TargetHealthDescriptions?.some(({ TargetHealth }) => TargetHealth?.State === 'healthy') ? id : [];
-    }),
+    balancersInUse(items, cluster),
   ]);
   const attached = interfaces.filter(({ Status, TagSet }) => Status === 'in-use' && claimsFor(name, TagSet).length > 0);
   return [
@@ -83,7 +70,7 @@ async function signsOfUse(name: string, items: Item[], { cluster }: Context): Pr
       'network interfaces with its tag are in use',
       attached.flatMap(({ NetworkInterfaceId }) => NetworkInterfaceId ?? []),
     ),
-    ...sentence('its load balancers have healthy targets', [...classic, ...groups]),
+    ...sentence('its load balancers have targets that are healthy or still running', serving),
   ];
 }
 

@@ -48,8 +48,7 @@ export async function surveyRegion(context: Context, { cutoff, creds }: Settings
     ...searchesIn(region).map(({ type, find }) => find(account, context, []).then((all) => itemsOf(type, all), failed)),
   ]);
   const live = listedLive ?? [];
-  // The tagging API shows no sign of life, and the teardown can do without it.
-  const isAllRead = listedLive && lists.every(Boolean);
+  const isAllRead = listedLive && others && lists.every(Boolean);
   const listed = [...new Map(lists.flatMap((list) => list ?? []).map((item) => [cloudKey(item), item])).values()];
   const ids = new Set(listed.map(({ id }) => id));
   const unlisted = (others ?? []).filter(({ id }) => !ids.has(id) && !ids.has(parseArn(id).name));

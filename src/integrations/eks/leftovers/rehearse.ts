@@ -56,7 +56,8 @@ export async function rehearse(name: string, items: Item[], regional: Context, c
     return { ...resource, deletedBy: 'commandWithData' };
   });
 
-  const words = ['winddown', 'destroy', 'eks', name, '--region', region, ...(creds ? ['--aws-creds', creds] : [])];
+  const place = ['--region', region, '--leftovers-in', regional.cluster.id];
+  const words = ['winddown', 'destroy', 'eks', name, ...place, ...(creds ? ['--aws-creds', creds] : [])];
   const command = words.map(quote).join(' ');
   return {
     name,

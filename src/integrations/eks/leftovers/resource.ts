@@ -1,3 +1,4 @@
+import type { Instance } from '@aws-sdk/client-ec2';
 import type { Candidate } from '../../../clouds/aws/kind.ts';
 import { tagValue } from '../../../clouds/aws/ownership.ts';
 import type { LeftoverResource } from '../../../model/leftovers.ts';
@@ -36,3 +37,8 @@ export function describeItem({ type, id, source = {}, detail }: Item, evidence: 
     sizeBytes: gibibytes ? gibibytes * GIB : (fields.storedBytes as number | undefined),
   };
 }
+
+export const idsOfType = (items: Item[], type: string): string[] =>
+  items.flatMap((item) => (item.type === type ? item.id : []));
+
+export const isUp = ({ State }: Instance): boolean => State?.Name !== 'shutting-down';
