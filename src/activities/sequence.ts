@@ -98,7 +98,7 @@ export async function planSteps(
     reach,
     predecessorOf: (lock, own) =>
       environment.steps.predecessorOf(lock, own.profile, { mustBeFree: !planOnly && !rehearse, policy: run.policy }),
-    check: planOnly ? undefined : (plan) => environment.overlaps.check(run.name, plan),
+    check: planOnly ? undefined : environment.overlaps.checkerForSteps(run.name),
   });
   const plans = (whole.parts ?? []).flatMap(({ plan, context }): [Kube, ExecutionPlan][] => {
     const kube = plan && reached.get(keyOf(plan.request, context));

@@ -57,6 +57,9 @@ const isSameCluster = (a: ClusterInfo, b: ClusterInfo): boolean =>
     ? a.id === b.id
     : a.server === b.server || [a.id, a.idAtWorker].some((id) => id && [b.id, b.idAtWorker].includes(id));
 
+const othersThan = ({ run, cluster }: Rival, open: Listed[]): Listed[] =>
+  open.filter(({ summary }) => summary.run !== run && isSameCluster(summary.cluster, cluster));
+
 /** The deletion of a cluster destroys every object in it, whether or not its plan lists the object. */
 const destroysClusterOf = (a: Rival, b: Rival): boolean => !!a.cluster.isTarget && !b.cluster.isTarget;
 
@@ -107,16 +110,23 @@ export class Overlaps {
 
   /** Like `admit`, but claims nothing: for a rehearsal, or for the `late` entries of a plan that is under way. */
   async check(run: string, executionPlan: ExecutionPlan, late?: Entry[]): Promise<void> {
+    await this.#checkAgainst(await this.#open.list(), run, executionPlan, late);
+  }
+
+  /** `check` for all the steps of a sequence. They share one list of runs, as each is admitted anew when it begins. */
+  checkerForSteps(run: string): (plan: ExecutionPlan) => Promise<void> {
+    let open: Promise<Listed[]> | undefined;
+    return async (plan) => {
+      open ??= this.#open.list();
+      await this.#checkAgainst(await open, run, plan);
+    };
+  }
+
+  async #checkAgainst(open: Listed[], run: string, executionPlan: ExecutionPlan, late?: Entry[]): Promise<void> {
     const { cluster, limits } = executionPlan;
     const exposure = late ? exposureOf([], late) : exposureOf(keptBy(executionPlan), deletedBy(executionPlan));
     const own: Recent = { run, cluster, footprint: {}, rank: '', admitted: true, policy: limits?.policy };
-    await this.#refuseClashes(own, exposure, await this.#rivalsAmong(await this.#othersThan(own), exposure));
-  }
-
-  async #othersThan({ run, cluster }: Rival): Promise<Listed[]> {
-    return (await this.#open.list()).filter(
-      ({ summary }) => summary.run !== run && isSameCluster(summary.cluster, cluster),
-    );
+    await this.#refuseClashes(own, exposure, await this.#rivalsAmong(othersThan(own, open), exposure));
   }
 
   async #listOnceEarlierRunsHavePlanned(own: Recent, exposure: Exposure): Promise<Listed[]> {
@@ -127,7 +137,7 @@ export class Overlaps {
       rankOf(startedAt, run) < own.rank &&
       (!!mayKeep || exposure.keeps.size > 0);
     for (const deadline = Date.now() + EARLIER_PLANS_MS; ; await sleep(POLL_MS)) {
-      const listed = await this.#othersThan(own);
+      const listed = othersThan(own, await this.#open.list());
       if (!listed.some(isAwaited) || Date.now() > deadline) return listed;
     }
   }

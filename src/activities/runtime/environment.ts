@@ -53,9 +53,10 @@ export interface Environment {
     startTimer(owner: RunRef, request: Request): Promise<string>;
     openRunOf(lock: string): Promise<RunSummary | undefined>;
   };
-  /** Both methods throw BlockedError if one run would delete what another open run keeps. */
+  /** These throw BlockedError if one run would delete what another open run keeps. */
   overlaps: {
     admit(run: string, startedAt: string, executionPlan: ExecutionPlan): Promise<void>;
     check(run: string, executionPlan: ExecutionPlan, late?: Entry[]): Promise<void>;
+    checkerForSteps(run: string): (executionPlan: ExecutionPlan) => Promise<void>;
   };
 }
