@@ -30,7 +30,7 @@ const TEARDOWNS: Record<string, (lab: Lab, cloud: AwsCloud, size: number) => Pro
     const { ids } = await buildFootprint(cloud, name, { size });
     const place = { region: REGION, baseDomain: 'example.test' };
     return {
-      request: { target: { type: 'hypershift', platform: 'aws', name, infraId: name, ...place }, deleteVolumes: true },
+      request: { target: { type: 'hypershift', platform: 'aws', name, infraId: name, ...place, deleteVolumes: true } },
       finish: async () => assert.deepEqual(await standing(cloud.admin, ids), []),
     };
   },
