@@ -12,8 +12,9 @@ export function refuseMistypedName(word: string, each: string): void {
 }
 
 export function refuseMistypedNames(whole: Request): void {
-  for (const { target } of [whole, ...listRequests(whole).map(({ request }) => request)]) {
-    if (target.type === 'each') continue;
+  for (const { target, pin } of [whole, ...listRequests(whole).map(({ request }) => request)]) {
+    // A UID shows that the name came from a real object. A context may have any name, and its planner checks it.
+    if (pin || target.type === 'each' || target.type === 'cluster-contents') continue;
     const { name = '', refs = [] } = target as { name?: string; refs?: string[] };
     for (const word of [name, ...refs]) refuseMistypedName(word, 'a target of the type "each"');
   }

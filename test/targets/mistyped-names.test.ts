@@ -1,5 +1,7 @@
 import { expect, it } from 'vitest';
 import { InputError, Winddown } from '../../src/client.ts';
+import { refuseMistypedNames } from '../../src/targets/mistyped-names.ts';
+import { Request } from '../../src/targets/request.ts';
 
 const client = new Winddown({ env: { KUBECONFIG: '/nonexistent', HOME: '/nonexistent' } });
 
@@ -14,4 +16,12 @@ it.for([
     expect(error).toBeInstanceOf(InputError);
     expect(error.message).toContain(message);
   }
+});
+
+it.for([
+  { target: { type: 'objects', refs: ['rolebinding/preview-*'] }, pin: { uid: '1' } },
+  { target: { type: 'cluster-contents', name: '*prod*' } },
+  { target: { type: 'each', kinds: ['namespace'], name: 'pr-*' } },
+])('accepts the name in %j', (request) => {
+  expect(() => refuseMistypedNames(Request.parse(request))).not.toThrow();
 });
