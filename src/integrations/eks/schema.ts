@@ -24,7 +24,7 @@ export const schema = () =>
       .regex(/^\d{12}$/, 'must be the 12 digits of an AWS account')
       .optional()
       .describe(
-        'Only sweeps. Refuses if the cluster exists, or if the credentials reach another AWS account than this',
+        'An AWS account ID. Only sweeps: refuses if the cluster exists, or if the credentials reach a different account',
       ),
     ignoreNotFound: booleanField().describe('Succeeds if there is no such cluster, and nothing of it to delete'),
   });

@@ -1,7 +1,14 @@
+import { InputError } from '../../model/errors.ts';
 import { switchesSet } from '../../model/plan-hazards.ts';
 import type { TargetDescriptor } from '../../targets/descriptor.ts';
 import { ALSO_DELETE, alsoDeleteOverrides } from '../../targets/parts.ts';
 import { schema } from './schema.ts';
+
+/** An empty flag counts as none, so an unset variable would turn a sweep into the deletion of a live cluster. */
+function refuseEmptyAccount(account: string): string {
+  if (account === '') throw new InputError('The account is empty.');
+  return account;
+}
 
 export const eks: TargetDescriptor<typeof schema> = {
   type: 'eks',
@@ -48,7 +55,8 @@ export const eks: TargetDescriptor<typeof schema> = {
         {
           name: 'leftovers-in',
           value: '<account>',
-          help: 'refuse unless the cluster is gone, and this is its AWS account',
+          help: 'only sweep: refuse if the cluster exists, or if the credentials are not for this account',
+          parse: refuseEmptyAccount,
         },
         { name: 'ignore-not-found', help: 'succeed if there is no such cluster, and nothing of it to delete' },
       ],

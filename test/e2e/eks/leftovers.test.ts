@@ -258,6 +258,8 @@ describe('the command', () => {
 
     const { ids } = await site.cluster('ageless');
     expect(await causeWith()).toEqual([3, 'cloud-ownership']);
+    const unset = await withEngine.run([...words, '--leftovers-in', '', '--yes'], { env: aws.env });
+    expect([unset.code, unset.stderr]).toEqual([2, expect.stringContaining('The account is empty')]);
     expect(await site.standing(ids)).toEqual(ids);
   });
 
