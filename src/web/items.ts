@@ -31,7 +31,8 @@ const INTENTIONS: Record<PlannedObject['action'], string> = {
   skip: 'skipped',
 };
 const TROUBLED = ['failed', 'terminating', 'forced'];
-const UNTOUCHED = ['kept', 'held', 'skipped', 'absent'];
+const GOES_WITH_CLUSTER = 'goes with the cluster';
+const UNTOUCHED = ['kept', GOES_WITH_CLUSTER, 'held', 'skipped', 'absent'];
 
 /** What needs attention comes first, and what the run leaves alone comes last. */
 function rankOf({ state, late }: Item): number {
@@ -42,7 +43,7 @@ function rankOf({ state, late }: Item): number {
 
 const keyOf = (object: ObjectName & { step?: string }): string => `${object.step} ${nameKey(object)}`;
 
-export function itemsOf({ phase, objects, cloud, overrides = [] }: Status): Item[] {
+export function itemsOf({ phase, cluster, objects, cloud, overrides = [] }: Status): Item[] {
   const markers = new Map(overrides.flatMap((each) => each.markers).map((each) => [keyOf(each), each.marker]));
   const stateOf = (outcome: string, action: PlannedObject['action'] = 'delete'): string => {
     if (outcome !== 'pending') return outcome;
@@ -50,7 +51,8 @@ export function itemsOf({ phase, objects, cloud, overrides = [] }: Status): Item
   };
   const inCluster = objects.map(({ outcome, action, reason = 'not on the cluster', ...object }): Item => {
     const { kind, group, step, wave, dataLoss, late } = object;
-    const state = stateOf(outcome, action);
+    const own = stateOf(outcome, action);
+    const state = own === 'kept' && cluster.isTarget && !isFinal(phase) ? GOES_WITH_CLUSTER : own;
     return {
       ...{ state, kind, group, step, dataLoss, late },
       marker: markers.get(keyOf(object)),

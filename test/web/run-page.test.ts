@@ -92,3 +92,12 @@ it('keeps every field and filter as text', () => {
   };
   expect(tagsWith(`"'><img src="x" onerror="alert(1)"></title>`)).toEqual(tagsWith('plain'));
 });
+
+it('does not call an object kept while its cluster is still to be deleted', () => {
+  const spared = [objectNamed('dns', { action: 'keep', outcome: 'kept' })];
+  const stateWith = (fields) => /class="state [^"]+">([^<]+)/.exec(render({ objects: spared, ...fields }))[1];
+  const cluster = { ...receipt.cluster, isTarget: true };
+  expect(stateWith({})).toBe('kept');
+  expect(stateWith({ cluster })).toBe('goes with the cluster');
+  expect(stateWith({ cluster, phase: 'cancelled' })).toBe('kept');
+});
