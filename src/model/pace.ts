@@ -39,6 +39,9 @@ export interface ProbedRead {
   state: string;
 }
 
+/** An object because of which the rules refuse to go on, in the version that they saw. */
+export type Obstacle = Ref & { resourceVersion: string };
+
 /** When a blocked step may run in full again, and the few requests that can tell before then that it is worth doing. */
 export interface CheckSchedule {
   dueAt: number;
@@ -47,6 +50,8 @@ export interface CheckSchedule {
   awaited?: Ref;
   /** An object whose DELETE has failed. */
   refused?: Ref;
+  /** A few, all of one kind, so that one request reads them. */
+  obstacles?: Obstacle[];
   /** The most telling come first. */
   reads: ProbedRead[];
   /** No probe can tell whether the blocker has cleared, so the next check is made as early as the budget allows. */

@@ -1,3 +1,4 @@
+import type { Item } from '../kube/item.ts';
 import { BlockedError, InputError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { Entry, ExecutionPlan } from '../model/plan.ts';
@@ -5,7 +6,7 @@ import { toRef } from '../model/ref.ts';
 import type { Step } from '../model/steps.ts';
 import { checkBounds } from './bounds.ts';
 import { toPlanContext } from './build-context.ts';
-import type { Decisions, Facts, PlanContext } from './context.ts';
+import type { Decisions, Facts, PlanContext, RuleRefusal } from './context.ts';
 import { digestOf } from './digest.ts';
 import { toEntries } from './order/entries.ts';
 import { objectSteps, VERIFY_STEP } from './order/steps.ts';
@@ -19,6 +20,16 @@ import { limitsOfUndo } from './undo/limits.ts';
 
 /** The parts of a plan that do not follow from its objects. */
 export type PlanBase = Omit<ExecutionPlan, 'digest' | 'objects' | 'unread'>;
+
+export class RefusedByRules extends BlockedError {
+  /** The objects that the refusals concern, where the plan has read them. */
+  readonly about: Item[];
+
+  constructor(refusals: RuleRefusal[]) {
+    super(refusals.map(({ about: _, ...blocker }) => blocker));
+    this.about = refusals.flatMap(({ about }) => about).filter((object) => 'resourceVersion' in object);
+  }
+}
 
 export function checkObjectLimit(objects: number): void {
   if (objects > LIMITS.objects) {
@@ -46,7 +57,7 @@ export function draftEntries(facts: Facts): Entry[] {
 export function assemble(facts: Facts, base: PlanBase): ExecutionPlan {
   const context = toPlanContext(facts);
   const { refusals, ...decisions } = decide(context);
-  if (refusals.length > 0) throw new BlockedError(refusals.map(({ about: _, ...blocker }) => blocker));
+  if (refusals.length > 0) throw new RefusedByRules(refusals);
   if (!facts.isReplan) checkKeepFlagsMatch(context, decisions);
   checkObjectLimit(decisions.toDelete.size + decisions.kept.size);
 

@@ -98,5 +98,5 @@ export function originOf(keep: Keep): Keep {
   return origin;
 }
 
-/** A rule's refusal, with the objects that it concerns. Only `--explain` reads those, and they are not stored. */
-export type RuleRefusal = Blocker & { about: { uid: string }[] };
+/** A rule's refusal, with the objects that it concerns. `--explain` reads those, and a blocked run probes them. */
+export type RuleRefusal = Blocker & { about: (Item | { uid: string })[] };

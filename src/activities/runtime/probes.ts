@@ -8,8 +8,8 @@ import type { StepCall, StepResult } from '../../model/activity-calls.ts';
 import { shortHash } from '../../model/hash.ts';
 import { DECISIVE_KEYS } from '../../model/markers.ts';
 import { isGone, isTerminating } from '../../model/outcomes.ts';
-import { type CheckSchedule, checkIntervalMs, type ProbedRead } from '../../model/pace.ts';
-import { type Ref, toRef } from '../../model/ref.ts';
+import { type CheckSchedule, checkIntervalMs, type Obstacle, type ProbedRead } from '../../model/pace.ts';
+import { kindKey, type Ref, toRef } from '../../model/ref.ts';
 import type { LoggedRead, RequestLog } from './request-log.ts';
 import type { StepContext } from './step-context.ts';
 
@@ -18,6 +18,9 @@ const MOST_READS = 16;
 const MOST_FAILED_READS = 2;
 /** A check that costs more is not brought forward by cluster-scoped changes while the stuck object is still there. */
 const CHEAP_CHECK_REQUESTS = 60;
+const MOST_OBSTACLES = 5;
+/** A check may come this many intervals early once the obstacles have gone, as one is often spent while they terminate. */
+const OBSTACLE_INTERVALS = 2;
 const FEWEST_PROBES = 3;
 const REST_MS_PER_PROBE = 4000;
 const DISCOVERY_PATH = '/apis';
@@ -72,6 +75,15 @@ function chooseReads(log: RequestLog, context: StepContext | undefined, { blocke
     }));
 }
 
+/** What is in the way is usually what the run does not delete, such as an instance of the operator that it removes. */
+function chooseObstacles(context: StepContext | undefined): Obstacle[] | undefined {
+  if (!context?.refusedAbout.length) return undefined;
+  const own = new Set(context.entries(({ action }) => action !== 'keep').map(({ uid }) => uid));
+  const others = context.refusedAbout.filter(({ uid }) => !own.has(uid));
+  const [ofOneKind] = Map.groupBy(others.length > 0 ? others : context.refusedAbout, kindKey).values();
+  return ofOneKind?.slice(-MOST_OBSTACLES).map((item) => ({ ...toRef(item), resourceVersion: item.resourceVersion }));
+}
+
 /** Whether a check has found the run blocked for other reasons than the last one did. */
 function hasNewCauses({ recheck }: StepCall, { blockers = [] }: StepResult): boolean {
   const known = recheck?.blockers.map(({ cause }) => cause);
@@ -88,13 +100,16 @@ export function scheduleAfter(
   const intervalMs = checkIntervalMs(log.count);
   const owedMs = hasNewCauses(call, result) ? 0 : (call.budgetSpentUntil ?? 0) - Date.now();
   const awaited = context && (context.stuck.at(-1) ?? context.entries((_, mark) => isTerminating(mark)).at(-1));
+  const obstacles = chooseObstacles(context);
+  const mostOwedMs = (obstacles ? OBSTACLE_INTERVALS : 1) * intervalMs;
   const write = log.firstFailedWrite;
   const refused = write?.method === 'DELETE' ? (write.subject as Ref) : undefined;
   return {
-    dueAt: Date.now() + intervalMs + Math.min(Math.max(owedMs, 0), intervalMs),
+    dueAt: Date.now() + intervalMs + Math.min(Math.max(owedMs, 0), mostOwedMs),
     intervalMs,
     awaited: awaited && toRef(awaited),
     refused: refused && toRef(refused),
+    obstacles,
     reads: chooseReads(log, context, result),
     unobservable: !!result.revised || (!!write && !refused) || undefined,
   };
@@ -106,6 +121,15 @@ async function hasGone(kube: Kube, object: Ref): Promise<boolean> {
     gone = now?.uid !== object.uid;
   });
   return gone;
+}
+
+async function haveCleared(kube: Kube, obstacles: Obstacle[], isChangeEnough: boolean): Promise<boolean> {
+  let [gone, changed] = [0, 0];
+  await sight(kube, obstacles, ({ uid, resourceVersion }, now) => {
+    if (now?.uid !== uid) gone++;
+    if (now?.resourceVersion !== resourceVersion) changed++;
+  });
+  return gone === obstacles.length || (isChangeEnough && changed > 0);
 }
 
 async function hasChanged(kube: Kube, { state, ...read }: ProbedRead): Promise<boolean> {
@@ -121,20 +145,23 @@ async function hasChanged(kube: Kube, { state, ...read }: ProbedRead): Promise<b
 }
 
 /**
- * Whether to make a full check now. It is made when it is due, or when the awaited object has gone. Any other change
- * brings it forward by one interval at most, so a busy cluster cannot raise the average rate of requests.
+ * Whether to make a full check now. It is made when it is due, or when the awaited object has gone. It may come two
+ * intervals early if all obstacles have gone, and one interval early after any other change. So a busy cluster cannot
+ * raise the average rate of requests.
  * @param round Counts the calls, so that the reads take turns.
  * @param restedMs The longer the run rests between calls, the more reads each one repeats.
  */
 export async function isCheckWorthwhile(
   kube: Kube,
-  { dueAt, intervalMs, awaited, refused, reads, unobservable }: CheckSchedule,
+  { dueAt, intervalMs, awaited, refused, obstacles, reads, unobservable }: CheckSchedule,
   round: number,
   restedMs: number,
 ): Promise<boolean> {
   const mayBeEarly = Date.now() >= dueAt - intervalMs;
   if (Date.now() >= dueAt || (mayBeEarly && unobservable)) return true;
   const probes = awaited ? [hasGone(kube, awaited)] : [];
+  if (obstacles && Date.now() >= dueAt - OBSTACLE_INTERVALS * intervalMs)
+    probes.push(haveCleared(kube, obstacles, mayBeEarly));
   if (mayBeEarly) {
     if (refused) probes.push(kube.deleteAsDryRun(refused).then(() => true));
     const stride = FEWEST_PROBES - probes.length;

@@ -13,6 +13,7 @@ import { addClusterToFixes } from '../../model/fix.ts';
 import { isGone, markGone } from '../../model/outcomes.ts';
 import type { Entry, ExecutionPlan } from '../../model/plan.ts';
 import { kindKey, type Ref } from '../../model/ref.ts';
+import { RefusedByRules } from '../../planning/assemble.ts';
 import type { Findings, Observed } from '../../planning/recording/facts.ts';
 import { markOf, type ReplanOptions, replan } from '../../planning/replan/replan.ts';
 import { Saver } from '../undo/save.ts';
@@ -42,6 +43,8 @@ export class StepContext implements IntegrationStepContext {
   notes: string[] = [];
   /** What the last re-plan read, if it was refused. */
   refused: Required<Pick<Findings, 'observed' | 'refusals'>> | undefined;
+  /** The objects that the rules named when they refused the last re-plan. */
+  refusedAbout: Item[] = [];
   /** The objects that were last diagnosed. */
   stuck: Ref[] = [];
   waitingFor: () => string | undefined = () => undefined;
@@ -112,12 +115,14 @@ export class StepContext implements IntegrationStepContext {
       observed = read;
     };
     this.refused = undefined;
+    this.refusedAbout = [];
     const next = await replan(this.kube, this.executionPlan, this.marks.join(''), this.call.done, {
       ...options,
       inCloud: this.#reached.inCloud,
       onObserved,
     }).catch((error: unknown) => {
       if (observed && error instanceof BlockedError) this.refused = { observed, refusals: error.blockers };
+      if (error instanceof RefusedByRules) this.refusedAbout = error.about;
       throw error;
     });
     const { playbook: executionPlan, steps, outcomes, blockers } = next;

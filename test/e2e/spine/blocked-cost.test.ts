@@ -1,9 +1,12 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import { afterAll, expect, it } from 'vitest';
 import { Winddown } from '../../../src/client.ts';
+import { isFinal } from '../../../src/model/phase.ts';
 import { startApiProxy } from '../../support/api-proxy.ts';
 import * as make from '../../support/builders.ts';
 import { eventually, ownCluster, untilBlocked } from '../../support/e2e.ts';
+import { listed } from '../safety/scene.ts';
 import { HOLD } from './fixtures.ts';
 
 const CRDS = 300;
@@ -28,6 +31,8 @@ await pMap(
   { concurrency: 8 },
 );
 
+const letGo = (object) => cluster.patch(object, { metadata: { finalizers: null } });
+
 async function blockedRun({ onTestFinished }, finalizers: string[]) {
   const namespace = await cluster.namespace();
   const object = await cluster.create(make.configMap('settings', { namespace, labels: { app: 'shop' }, finalizers }));
@@ -49,7 +54,7 @@ it('a blocked run sends at most 60 requests a minute among 300 CRDs, and goes on
 
   expect(before).toBeGreaterThan(CRDS);
   expect(sent().length).toBeLessThanOrEqual(60 * Math.ceil((Date.now() - since) / 60_000));
-  await cluster.patch(object, { metadata: { finalizers: null } });
+  await letGo(object);
   expect((await run.wait()).phase).toBe('succeeded');
 }, 180_000);
 
@@ -66,4 +71,79 @@ it('a blocked run among 300 CRDs detaches a dependent that is marked meanwhile',
   await cluster.patch(data, { metadata: { annotations: make.KEEP } });
 
   await eventually(async () => expect((await cluster.get(data)).metadata.ownerReferences ?? []).toEqual([]));
+});
+
+/**
+ * A run that removes an operator, and is refused in mid-run because two instances have appeared. It has already made
+ * the one early check that its budget allows for a change.
+ */
+async function refusedRun({ onTestFinished }) {
+  const [namespace, tenant] = await Promise.all([cluster.namespace(), cluster.namespace()]);
+  const group = `${namespace}.example.com`;
+  await cluster.installCrd({ group, kind: 'Widget' });
+  const parts = await cluster.apply(make.operatorParts(group, namespace));
+  const create = (name: string) =>
+    cluster.create(make.kind(`${group}/v1`, 'Widget')(name, { namespace: tenant, finalizers: [`${group}/cleanup`] }));
+  const planned = await create('planned');
+  const proxy = await startApiProxy(own.controlPlane);
+  const client = new Winddown({ env: { ...own.user.env, KUBECONFIG: proxy.kubeconfig, WINDDOWN_WATCH_CACHE: 'off' } });
+
+  const run = await client.destroy({ target: listed(planned, ...parts), autoApprove: true });
+  onTestFinished(async () => {
+    if (!isFinal((await run.snapshot()).phase)) await run.cancel();
+    await proxy.stop();
+  });
+  const addInstance = async (name: string, thenChange: () => Promise<unknown>) => {
+    const instance = await create(name);
+    await thenChange();
+    const blocker = { cause: 'instances', message: expect.stringContaining(`${tenant}/${name}`) };
+    await eventually(async () => expect((await run.snapshot()).blockers).toMatchObject([blocker]));
+    return instance;
+  };
+  await eventually(async () => !!(await cluster.get(planned)).metadata.deletionTimestamp);
+  const first = await addInstance('first', () => letGo(planned));
+  const second = await addInstance('second', () => cluster.patch(first, { metadata: { labels: { edited: 'yes' } } }));
+
+  const sent = (resource: string) => proxy.requests.filter(({ url }) => url.includes(`/${resource}?`)).length;
+  // Only a full check lists the empty kinds.
+  return {
+    run,
+    parts,
+    first,
+    second,
+    create,
+    addInstance,
+    checks: () => sent('things0'),
+    probes: () => sent('widgets'),
+  };
+}
+
+const finalize = (object) => cluster.remove(object).then(() => letGo(object));
+
+it.concurrent('a refused run among 300 CRDs continues once the last object in its way has gone', async (context) => {
+  const { run, parts, first, second, checks, probes } = await refusedRun(context);
+  const checksBefore = checks();
+
+  await finalize(second);
+  const probesBefore = probes();
+  await eventually(() => probes() >= probesBefore + 2);
+  expect(checks()).toBe(checksBefore);
+  expect(await Promise.all(parts.map(cluster.exists))).not.toContain(false);
+  await finalize(first);
+
+  await eventually(async () => expect((await run.snapshot()).phase).toBe('succeeded'));
+  expect(await Promise.all(parts.map(cluster.exists))).not.toContain(true);
+});
+
+it.concurrent('a refused run keeps to its budget while the objects in its way are replaced', async (context) => {
+  const { first, second, create, addInstance, checks } = await refusedRun(context);
+  const third = await addInstance('third', () => Promise.all([first, second].map(finalize)));
+  const checksBefore = checks();
+
+  await create('fourth');
+  await finalize(third);
+
+  // A run with no budget left sends nothing, so only time can show that it has rested and woken up again.
+  await sleep(12_000);
+  expect(checks()).toBe(checksBefore);
 });
