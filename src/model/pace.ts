@@ -39,7 +39,7 @@ export interface ProbedRead {
   state: string;
 }
 
-/** An object because of which the rules refuse to go on, in the version that they saw. */
+/** An object that a rule named when it refused to let the run continue, with the resourceVersion that it saw. */
 export type Obstacle = Ref & { resourceVersion: string };
 
 /** When a blocked step may run in full again, and the few requests that can tell before then that it is worth doing. */

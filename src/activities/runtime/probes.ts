@@ -19,7 +19,7 @@ const MOST_FAILED_READS = 2;
 /** A check that costs more is not brought forward by cluster-scoped changes while the stuck object is still there. */
 const CHEAP_CHECK_REQUESTS = 60;
 const MOST_OBSTACLES = 5;
-/** A check may come this many intervals early once the obstacles have gone, as one is often spent while they terminate. */
+/** How many intervals early a check may come once the obstacles have gone. Two, because their deletion is first seen as a change. */
 const OBSTACLE_INTERVALS = 2;
 const FEWEST_PROBES = 3;
 const REST_MS_PER_PROBE = 4000;
@@ -75,12 +75,13 @@ function chooseReads(log: RequestLog, context: StepContext | undefined, { blocke
     }));
 }
 
-/** What is in the way is usually what the run does not delete, such as an instance of the operator that it removes. */
+/** Prefers the named objects that the run will not delete itself, such as instances of the operator that it removes. */
 function chooseObstacles(context: StepContext | undefined): Obstacle[] | undefined {
-  if (!context?.refusedAbout.length) return undefined;
+  if (!context?.refused) return undefined;
+  const { about } = context.refused;
   const own = new Set(context.entries(({ action }) => action !== 'keep').map(({ uid }) => uid));
-  const others = context.refusedAbout.filter(({ uid }) => !own.has(uid));
-  const [ofOneKind] = Map.groupBy(others.length > 0 ? others : context.refusedAbout, kindKey).values();
+  const others = about.filter(({ uid }) => !own.has(uid));
+  const [ofOneKind] = Map.groupBy(others.length > 0 ? others : about, kindKey).values();
   return ofOneKind?.slice(-MOST_OBSTACLES).map((item) => ({ ...toRef(item), resourceVersion: item.resourceVersion }));
 }
 
@@ -115,21 +116,18 @@ export function scheduleAfter(
   };
 }
 
-async function hasGone(kube: Kube, object: Ref): Promise<boolean> {
-  let gone = false;
-  await sight(kube, [object], (_, now) => {
-    gone = now?.uid !== object.uid;
-  });
-  return gone;
-}
-
-async function haveCleared(kube: Kube, obstacles: Obstacle[], isChangeEnough: boolean): Promise<boolean> {
+/** Whether all of these objects have gone. With `orChanged`, a new version of any of them counts too. */
+async function haveGone(
+  kube: Kube,
+  objects: (Ref & Partial<Obstacle>)[],
+  { orChanged = false } = {},
+): Promise<boolean> {
   let [gone, changed] = [0, 0];
-  await sight(kube, obstacles, ({ uid, resourceVersion }, now) => {
+  await sight(kube, objects, ({ uid, resourceVersion }, now) => {
     if (now?.uid !== uid) gone++;
     if (now?.resourceVersion !== resourceVersion) changed++;
   });
-  return gone === obstacles.length || (isChangeEnough && changed > 0);
+  return gone === objects.length || (orChanged && changed > 0);
 }
 
 async function hasChanged(kube: Kube, { state, ...read }: ProbedRead): Promise<boolean> {
@@ -159,9 +157,9 @@ export async function isCheckWorthwhile(
 ): Promise<boolean> {
   const mayBeEarly = Date.now() >= dueAt - intervalMs;
   if (Date.now() >= dueAt || (mayBeEarly && unobservable)) return true;
-  const probes = awaited ? [hasGone(kube, awaited)] : [];
+  const probes = awaited ? [haveGone(kube, [awaited])] : [];
   if (obstacles && Date.now() >= dueAt - OBSTACLE_INTERVALS * intervalMs)
-    probes.push(haveCleared(kube, obstacles, mayBeEarly));
+    probes.push(haveGone(kube, obstacles, { orChanged: mayBeEarly }));
   if (mayBeEarly) {
     if (refused) probes.push(kube.deleteAsDryRun(refused).then(() => true));
     const stride = FEWEST_PROBES - probes.length;

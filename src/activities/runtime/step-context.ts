@@ -41,10 +41,8 @@ export class StepContext implements IntegrationStepContext {
   readonly freshness: Freshness;
   /** What the last re-plan found for the receipt. */
   notes: string[] = [];
-  /** What the last re-plan read, if it was refused. */
-  refused: Required<Pick<Findings, 'observed' | 'refusals'>> | undefined;
-  /** The objects that the rules named when they refused the last re-plan. */
-  refusedAbout: Item[] = [];
+  /** If the last re-plan was refused: what it read, why it was refused, and the objects that the rules named. */
+  refused: (Required<Pick<Findings, 'observed' | 'refusals'>> & { about: Item[] }) | undefined;
   /** The objects that were last diagnosed. */
   stuck: Ref[] = [];
   waitingFor: () => string | undefined = () => undefined;
@@ -115,14 +113,13 @@ export class StepContext implements IntegrationStepContext {
       observed = read;
     };
     this.refused = undefined;
-    this.refusedAbout = [];
     const next = await replan(this.kube, this.executionPlan, this.marks.join(''), this.call.done, {
       ...options,
       inCloud: this.#reached.inCloud,
       onObserved,
     }).catch((error: unknown) => {
-      if (observed && error instanceof BlockedError) this.refused = { observed, refusals: error.blockers };
-      if (error instanceof RefusedByRules) this.refusedAbout = error.about;
+      const about = error instanceof RefusedByRules ? error.about : [];
+      if (observed && error instanceof BlockedError) this.refused = { observed, refusals: error.blockers, about };
       throw error;
     });
     const { playbook: executionPlan, steps, outcomes, blockers } = next;

@@ -7,6 +7,7 @@ import { startApiProxy } from '../../support/api-proxy.ts';
 import * as make from '../../support/builders.ts';
 import { eventually, ownCluster, untilBlocked } from '../../support/e2e.ts';
 import { listed } from '../safety/scene.ts';
+import { letGo } from '../sequences/support.ts';
 import { HOLD } from './fixtures.ts';
 
 const CRDS = 300;
@@ -31,8 +32,6 @@ await pMap(
   { concurrency: 8 },
 );
 
-const letGo = (object) => cluster.patch(object, { metadata: { finalizers: null } });
-
 async function blockedRun({ onTestFinished }, finalizers: string[]) {
   const namespace = await cluster.namespace();
   const object = await cluster.create(make.configMap('settings', { namespace, labels: { app: 'shop' }, finalizers }));
@@ -54,7 +53,7 @@ it('a blocked run sends at most 60 requests a minute among 300 CRDs, and goes on
 
   expect(before).toBeGreaterThan(CRDS);
   expect(sent().length).toBeLessThanOrEqual(60 * Math.ceil((Date.now() - since) / 60_000));
-  await letGo(object);
+  await letGo(object, cluster);
   expect((await run.wait()).phase).toBe('succeeded');
 }, 180_000);
 
@@ -101,11 +100,10 @@ async function refusedRun({ onTestFinished }) {
     return instance;
   };
   await eventually(async () => !!(await cluster.get(planned)).metadata.deletionTimestamp);
-  const first = await addInstance('first', () => letGo(planned));
+  const first = await addInstance('first', () => letGo(planned, cluster));
   const second = await addInstance('second', () => cluster.patch(first, { metadata: { labels: { edited: 'yes' } } }));
 
   const sent = (resource: string) => proxy.requests.filter(({ url }) => url.includes(`/${resource}?`)).length;
-  // Only a full check lists the empty kinds.
   return {
     run,
     parts,
@@ -113,12 +111,13 @@ async function refusedRun({ onTestFinished }) {
     second,
     create,
     addInstance,
+    // Only a full check lists the empty kinds.
     checks: () => sent('things0'),
     probes: () => sent('widgets'),
   };
 }
 
-const finalize = (object) => cluster.remove(object).then(() => letGo(object));
+const finalize = (object) => cluster.remove(object).then(() => letGo(object, cluster));
 
 it.concurrent('a refused run among 300 CRDs continues once the last object in its way has gone', async (context) => {
   const { run, parts, first, second, checks, probes } = await refusedRun(context);
