@@ -162,7 +162,7 @@ export async function isCheckWorthwhile(
     probes.push(haveGone(kube, obstacles, { orChanged: mayBeEarly }));
   if (mayBeEarly) {
     if (refused) probes.push(kube.deleteAsDryRun(refused).then(() => true));
-    const stride = FEWEST_PROBES - probes.length;
+    const stride = Math.max(FEWEST_PROBES - probes.length, 1);
     const count = Math.min(Math.max(stride, Math.floor(restedMs / REST_MS_PER_PROBE) - probes.length), reads.length);
     const first = (round * stride) % reads.length;
     probes.push(...[...reads, ...reads].slice(first, first + count).map((read) => hasChanged(kube, read)));

@@ -1,7 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import { afterAll, expect, it } from 'vitest';
+import { isCheckWorthwhile } from '../../../src/activities/runtime/probes.ts';
 import { Winddown } from '../../../src/client.ts';
+import { Kube } from '../../../src/kube/kube.ts';
+import { loadClusterConfig } from '../../../src/kube/kubeconfig.ts';
 import { isFinal } from '../../../src/model/phase.ts';
 import { startApiProxy } from '../../support/api-proxy.ts';
 import * as make from '../../support/builders.ts';
@@ -145,4 +148,24 @@ it.concurrent('a refused run keeps to its budget while the objects in its way ar
   // A run with no budget left sends nothing, so only time can show that it has rested and woken up again.
   await sleep(12_000);
   expect(checks()).toBe(checksBefore);
+});
+
+it('still repeats a read while it probes an awaited object, a failed DELETE and an obstacle', async (context) => {
+  const namespace = await cluster.namespace();
+  const { name, uid, resourceVersion } = (await cluster.create(make.configMap('settings', { namespace }))).metadata;
+  const object = { group: '', version: 'v1', kind: 'ConfigMap', resource: 'configmaps', namespace, name, uid };
+  const kube = Kube.connect(loadClusterConfig({ kubeconfig: own.controlPlane.kubeconfig }, {}), {});
+  context.onTestFinished(() => kube.connection.close());
+  const schedule = {
+    dueAt: Date.now() + 600_000,
+    intervalMs: 600_000,
+    awaited: object,
+    // The wrong UID makes the dry run fail again.
+    refused: { ...object, uid: 'another' },
+    obstacles: [{ ...object, resourceVersion }],
+  };
+  const changedRead = { path: `/api/v1/namespaces/${namespace}/configmaps`, state: 'earlier' };
+
+  expect(await isCheckWorthwhile(kube, { ...schedule, reads: [] }, 0, 2000)).toBe(false);
+  expect(await isCheckWorthwhile(kube, { ...schedule, reads: [changedRead] }, 0, 2000)).toBe(true);
 });
