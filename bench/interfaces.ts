@@ -2,9 +2,9 @@
 import assert from 'node:assert/strict';
 import pMap from 'p-map';
 import { type Request, Winddown } from '../src/client.ts';
+import { reservePort } from '../src/engine/ports.ts';
 import { eventually } from '../test/support/cluster.ts';
 import { type Env, Sandbox } from '../test/support/sandbox.ts';
-import { freePorts } from '../test/support/servers.ts';
 import { type Lab, median, randomName, seconds, times } from './lab.ts';
 import { SAMPLES } from './options.ts';
 
@@ -26,7 +26,7 @@ export async function withInterfaces<Result>(
 ): Promise<Result> {
   const user = new Sandbox({ ...lab.user.env, ...more });
   const client = new Winddown({ env: user.env });
-  const [port] = await freePorts(1);
+  const port = await reservePort();
   const token = randomName();
   const { child, finished } = user.spawn(['serve', '--port', String(port)], { env: { WINDDOWN_API_TOKEN: token } });
   const callApi = async (path: string, body?: object) => {

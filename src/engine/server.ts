@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { type AddressInfo, connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Home, writePrivate } from './home.ts';
+import { accepts, reservePort } from './ports.ts';
 import { isOurs, liveProcesses, stopProcess } from './processes.ts';
 
 /** The defaults cost 100 ms for each activity and a second for each short timer. */
@@ -31,26 +31,6 @@ export function serverArguments(port: number, database: string): string[] {
   ];
 }
 
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
-}
-
-export async function accepts(port: number): Promise<boolean> {
-  const socket = connect(port, '127.0.0.1');
-  try {
-    return await once(socket, 'connect').then(
-      () => true,
-      () => false,
-    );
-  } finally {
-    socket.destroy();
-  }
-}
-
 /** The real Temporal server, on loopback and a SQLite file. It outlives a worker that dies, and the next one adopts it. */
 export class EmbeddedServer {
   port: number;
@@ -68,7 +48,7 @@ export class EmbeddedServer {
   /** Returns as soon as it has been launched. */
   static async launch(home: Home, program: string): Promise<EmbeddedServer> {
     const { server: pid, port } = liveProcesses(home);
-    const server = new EmbeddedServer(home, program, port ?? (await freePort()), pid);
+    const server = new EmbeddedServer(home, program, port ?? (await reservePort()), pid);
     await server.revive();
     server.#record();
     return server;
@@ -106,11 +86,11 @@ export class EmbeddedServer {
     return true;
   }
 
-  /** For a server that has just been launched. Another program may take a free port before Temporal binds it. */
+  /** For a server that has just been launched. One that dies while it starts, as over a port, gets a second try. */
   async started(): Promise<boolean> {
     if (await this.listening()) return true;
     if (isOurs(this.#pid, this.#home)) return false;
-    this.port = await freePort();
+    this.port = await reservePort();
     await this.revive();
     return this.listening();
   }

@@ -1,10 +1,11 @@
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { reservePort } from '../../src/engine/ports.ts';
 import { connect } from './cluster.ts';
 import { type Access, writeKubeconfig } from './kubeconfig.ts';
 import { findProgram } from './programs.ts';
-import { freePorts, ServerGroup } from './servers.ts';
+import { ServerGroup } from './servers.ts';
 
 export interface ControlPlaneOptions {
   /** `false` leaves out kube-controller-manager: nothing is garbage collected and no namespace finishes terminating. */
@@ -90,7 +91,7 @@ async function startIn(servers: ServerGroup, options: ControlPlaneOptions): Prom
   const { folder } = servers;
   const etcd = await findProgram('etcd', onProgress);
   const apiServer = await findProgram('kube-apiserver', onProgress);
-  const [port, etcdPort, peerPort] = await freePorts(3);
+  const [port, etcdPort, peerPort] = await Promise.all([reservePort(), reservePort(), reservePort()]);
   const etcdUrl = `http://127.0.0.1:${etcdPort}`;
   await startEtcd(servers, etcd, etcdUrl, `http://127.0.0.1:${peerPort}`);
 

@@ -3,10 +3,11 @@ import { once } from 'node:events';
 import { mkdtempSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Connection } from '@temporalio/client';
-import { accepts, serverArguments } from '../../src/engine/server.ts';
+import { accepts, reservePort } from '../../src/engine/ports.ts';
+import { serverArguments } from '../../src/engine/server.ts';
 import { findProgram } from './programs.ts';
 import { BIN, type Env, NODE_COMPILE_CACHE } from './sandbox.ts';
-import { freePorts, ServerGroup } from './servers.ts';
+import { ServerGroup } from './servers.ts';
 
 export interface WorkerProcess {
   pid: number;
@@ -37,7 +38,7 @@ export interface SharedTemporal {
 export async function startTemporal({ namespace = 'default' } = {}): Promise<SharedTemporal> {
   const program = await findProgram('temporal', console.error);
   const servers = new ServerGroup('temporal');
-  const [port] = await freePorts(1);
+  const port = await reservePort();
   const address = `127.0.0.1:${port}`;
   const env = { TEMPORAL_ADDRESS: address, TEMPORAL_NAMESPACE: namespace };
   const flags = [...serverArguments(port, join(servers.folder, 'temporal.db')), '--namespace', namespace];

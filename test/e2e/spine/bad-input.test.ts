@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { describe, expect, it } from 'vitest';
+import { reservePort } from '../../../src/engine/ports.ts';
 import { cluster, user } from '../../support/e2e.ts';
-import { freePorts } from '../../support/servers.ts';
 import { fileOf, oneObject } from './fixtures.ts';
 
 const { namespace, object, target } = await oneObject();
 const GOOD = `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\n  namespace: ${namespace}\n`;
-const [closedPort] = await freePorts(1);
+const closedPort = await reservePort();
 const file = (name: string, content: string) => ['-f', fileOf(content, `${namespace}-${name}`)];
 
 async function expectRejected(args: string[], message: string | RegExp) {

@@ -2,11 +2,11 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { Client, Connection } from '@temporalio/client';
 import { afterAll, describe, expect, it } from 'vitest';
+import { reservePort } from '../../../src/engine/ports.ts';
 import { workflowIdOfRun } from '../../../src/temporal/names.ts';
 import { CHANNEL_ARGS } from '../../../src/temporal/service.ts';
 import { servingCertificate } from '../../support/control-plane.ts';
 import { cluster, controlPlane, fieldOf, unique } from '../../support/e2e.ts';
-import { freePorts } from '../../support/servers.ts';
 import { startTemporal } from '../../support/temporal.ts';
 import {
   ALL_DELETED,
@@ -88,7 +88,7 @@ describe.concurrent('on a shared Temporal', () => {
   });
 
   it('a service that is down, or lacks the namespace, is named', async () => {
-    const [port] = await freePorts(1);
+    const port = await reservePort();
 
     const [down, unknown] = await Promise.all([
       userWith({ TEMPORAL_ADDRESS: `127.0.0.1:${port}` }).run(['status', '3f9a1c2b7e04-5d21aa']),

@@ -8,8 +8,9 @@ import { RAM } from '@aws-sdk/client-ram';
 import { Route53 } from '@aws-sdk/client-route-53';
 import { S3 } from '@aws-sdk/client-s3';
 import { STS } from '@aws-sdk/client-sts';
+import { reservePort } from '../../../src/engine/ports.ts';
 import { findProgram } from '../programs.ts';
-import { freePorts, ServerGroup } from '../servers.ts';
+import { ServerGroup } from '../servers.ts';
 import { FaultProxy } from './fault-proxy.ts';
 
 export const REGION = 'us-east-1';
@@ -40,7 +41,7 @@ export type AwsCloud = Awaited<ReturnType<typeof startAws>>;
 /** Starts moto behind a fault proxy, both on loopback. */
 export async function startAws() {
   const servers = new ServerGroup('moto');
-  const [port] = await freePorts(1);
+  const port = await reservePort();
   const moto = `http://127.0.0.1:${port}`;
   const reset = () => fetch(`${moto}/moto-api/reset`, { method: 'POST' });
   const ready = () =>
