@@ -27,7 +27,8 @@ export async function installChart(values: object, secrets: Record<string, strin
     { apiVersion: 'v1', kind: 'Secret', metadata: { name: SECRET, namespace: name }, stringData: secrets },
   ]);
   const { helm } = await helmFor(controlPlane.kubeconfig, name, user.folder);
-  const file = yamlFile({ image: { repository: 'winddown' }, temporal: { address: '127.0.0.1:7233' }, ...values });
+  // With an image named `winddown`, the worker would count as the operator of finalizers that other tests' runs hold.
+  const file = yamlFile({ image: { repository: name }, temporal: { address: '127.0.0.1:7233' }, ...values });
   // kubectl validates below, without downloading the server's whole OpenAPI document.
   const flags = ['-f', file, '-o', 'json', '--disable-openapi-validation'];
   const { manifest } = JSON.parse(await helm('install', name, inRepository('charts/winddown'), ...flags));
@@ -48,7 +49,7 @@ export async function installChart(values: object, secrets: Record<string, strin
 
     async expectDestroyed() {
       const run = await client.destroy({ target: { type: 'helm', namespace: name, name }, autoApprove: true });
-      expect(await run.wait()).toMatchObject({ phase: 'succeeded' });
+      expect(await run.wait()).toMatchObject({ phase: 'succeeded', blockers: [] });
       for (const object of objects) expect(await cluster.get(object)).toBeUndefined();
       expect(await pods()).toEqual([]);
       // Helm's record has gone too, and the user's own Secret stays.
