@@ -1,5 +1,5 @@
 import { defineConfig } from 'vitest/config';
-import { LongestFirst } from './test/support/longest-first.ts';
+import { FileOrder } from './test/support/file-order.ts';
 
 // The tests' servers use less processor time with rarer garbage collections, and with no idle threads looking for work.
 process.env.GOGC ??= '400';
@@ -18,7 +18,7 @@ export default defineConfig({
     execArgv: ['--max-semi-space-size=128', '--min-semi-space-size=64', '--v8-pool-size=1'],
     // Loading the modules afresh would cost each file about a second. A file must restore whatever it changes.
     isolate: false,
-    sequence: { sequencer: LongestFirst },
+    sequence: { sequencer: FileOrder },
     testTimeout: 180_000,
     hookTimeout: 180_000,
     env: { AWS_EC2_METADATA_DISABLED: 'true', TEMPORAL_VERSION_CHECK_DISABLED: '1' },
