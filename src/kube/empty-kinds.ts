@@ -65,7 +65,7 @@ export class EmptyKinds {
   async isEmpty(type: ResourceType, namespace: string, mayStartWatch: boolean): Promise<boolean> {
     if (!isWatchable(type) || !this.#connection.canOpenSockets) return false;
     await this.#forgetIfCredentialsChanged();
-    if (mayStartWatch && !this.#kinds.has(keyOf(type)) && !(await this.#canWatch(type))) return false;
+    if (mayStartWatch && !this.#kinds.has(keyOf(type)) && !(await this.#canWatchNow(type))) return false;
     const kind = this.#kinds.get(keyOf(type));
     if (!kind) return mayStartWatch && this.#start(type, namespace);
     return !!kind.watch && isEmptyIn(kind, namespace) && (await kind.watch.catchUp()) && isEmptyIn(kind, namespace);
@@ -117,7 +117,19 @@ export class EmptyKinds {
       );
       this.#trial = { at: Date.now(), succeeded };
     }
-    return Promise.race([this.#trial.succeeded, sleep(SETUP_WAIT_MS, false, { ref: false })]);
+    return this.#trial.succeeded;
+  }
+
+  /** A plan does not wait for a slow trial. The kind is then followed once the trial succeeds, for later plans. */
+  async #canWatchNow(type: ResourceType): Promise<boolean> {
+    const trial = this.#canWatch(type);
+    const answer = await Promise.race([trial, sleep(SETUP_WAIT_MS, undefined, { ref: false })]);
+    if (answer !== undefined) return answer;
+    void trial.then((succeeded) => {
+      const isCurrent = this.#trial?.succeeded === trial;
+      return succeeded && isCurrent && !this.#kinds.has(keyOf(type)) && this.#start(type, '');
+    });
+    return false;
   }
 
   /** Answers from a consistent list of the kind in all namespaces, and follows the kind from there in the background. */

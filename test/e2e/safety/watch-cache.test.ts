@@ -63,6 +63,20 @@ it('skips the empty custom kinds in later commands', async () => {
   await eventually(async () => (await requestsToDestroyOne()) < KINDS.length);
 });
 
+it('opens its watches after one command, on a cluster too distant for the plan to wait for them', async () => {
+  const distant = await startNetworkProxy(controlPlane, 450);
+  const kube = Kube.connect(loadClusterConfig({ kubeconfig: distant.kubeconfig }, {}), {});
+  onTestFinished(async () => {
+    await kube.connection.close();
+    distant.stop();
+  });
+  const listOne = (reader) => reader.tryList(reader.catalog.resolve(KINDS[30]), { namespace: 'default' });
+
+  expect(await Reader.run(kube, listOne, { isFirstPlan: true })).toEqual([]);
+
+  await eventually(() => !!watchOf(KINDS[30], distant), 30_000);
+});
+
 const FAULTS = {
   healthy() {},
   cut: (link) => link.cut(),
