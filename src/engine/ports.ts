@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { type AddressInfo, connect, createServer } from 'node:net';
 
 /**
- * A free loopback port for a server that is about to start. Linux could give a port that is merely closed to the next
- * program that asks for any, and we would then talk to that program. A connection that the listening side closes first
- * stays in TIME_WAIT for a minute, and meanwhile only a program that names the port can have it.
+ * A free loopback port for a server that is about to start. Until that server binds it, Linux could assign the port to
+ * another program, which we would then mistake for the server. So this leaves a connection to the port in TIME_WAIT, by
+ * closing it from the listening side. For the next minute, only a program that binds this exact port can get it.
  */
 export async function reservePort(): Promise<number> {
   const server = createServer((socket) =>

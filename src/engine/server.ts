@@ -86,7 +86,7 @@ export class EmbeddedServer {
     return true;
   }
 
-  /** For a server that has just been launched. One that dies while it starts, as over a port, gets a second try. */
+  /** For a server that has just been launched. If it dies while starting, it is tried once more on another port. */
   async started(): Promise<boolean> {
     if (await this.listening()) return true;
     if (isOurs(this.#pid, this.#home)) return false;

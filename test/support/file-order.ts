@@ -32,7 +32,10 @@ const LEAVE_CRDS = [
   'e2e/safety/gitops',
 ];
 
-/** Lower ranks start first. The unit tests are quick, so they keep the workers busy while the last other files end. */
+/**
+ * Lower ranks start first: the longest files, then those in neither list (-1), then those that leave CRDs. The unit
+ * tests come last, because they are quick and keep the workers busy while the other files end.
+ */
 function rankOf({ moduleId, project }: TestSpecification): number {
   const isThis = (name: string) => moduleId.endsWith(`/${name}.test.ts`);
   if (LONGEST.some(isThis)) return -2;
